@@ -96,6 +96,10 @@ type Change struct {
 	// Chain holds, for each cause in turn, the steps from it to this change, which is the last.
 	Chain       []Step       `json:"chain"`
 	Differences []Difference `json:"differences,omitempty"`
+	// Risks are the ways in which the change loosens something.
+	Risks []Risk `json:"risks,omitempty"`
+	// Identity says which object is created, deleted, forgotten or replaced.
+	Identity *Identity `json:"identity,omitempty"`
 
 	Stack      string     `json:"stack,omitempty"`
 	Comparison Comparison `json:"comparison,omitempty"`
@@ -115,6 +119,9 @@ func (c *Change) Renumber(ids map[string]string) {
 	}
 	for i := range c.Differences {
 		c.Differences[i].Causes = renumber(c.Differences[i].Causes)
+	}
+	for i := range c.Risks {
+		c.Risks[i].Causes = renumber(c.Risks[i].Causes)
 	}
 }
 
@@ -148,6 +155,36 @@ type Difference struct {
 	After  string   `json:"after"`
 	Forces bool     `json:"forces_replacement,omitempty"`
 	Causes []string `json:"causes"`
+	// Parts are what differs inside a collection, a document or a text of several lines.
+	Parts []Part `json:"parts,omitempty"`
+}
+
+// Part is the smallest piece of an argument that differs. Before is empty for what is new, and
+// After for what goes.
+type Part struct {
+	// Path starts with the argument. It names an element of a set by what identifies it.
+	Path   string `json:"path"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	// Diff stands in for Before and After where they are texts of several lines. Each of its
+	// lines begins with "- ", "+ " or two spaces.
+	Diff []string `json:"diff,omitempty"`
+}
+
+// Identity tells an object from others of its type: `name = "web"`.
+type Identity struct {
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// Risk is a step from the old value to the new one that loosens something.
+type Risk struct {
+	Kind string `json:"kind"`
+	// Path is the argument that loosens. It is empty where the whole object comes or goes.
+	Path    string `json:"path,omitempty"`
+	Summary string `json:"summary"`
+	// Causes are those of the change's causes that bring the risk.
+	Causes []string `json:"causes,omitempty"`
 }
 
 // Hazard is a way in which the apply will fail or do harm.
@@ -156,6 +193,8 @@ type Hazard struct {
 	Address    string `json:"address"`
 	Confidence string `json:"confidence"`
 	Summary    string `json:"summary"`
+	// Happened is set on a failure that a log shows, as against one that is predicted.
+	Happened bool `json:"happened,omitempty"`
 	// Error is what the apply would print.
 	Error string `json:"error,omitempty"`
 	// Related are the other instances involved, such as what blocks a delete.

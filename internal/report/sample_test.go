@@ -57,7 +57,7 @@ func deferredLookup() *Report {
 			{
 				Address: group, Block: group, Action: "replace", Causes: []string{"c2"}, Chain: chain,
 				Location:    at(file, 13, `resource "aws_security_group" "this" {`),
-				Differences: []Difference{{"vpc_id", `"vpc-0a1b"`, "(known after apply)", true, []string{"c2"}}},
+				Differences: []Difference{{Path: "vpc_id", Before: `"vpc-0a1b"`, After: "(known after apply)", Forces: true, Causes: []string{"c2"}}},
 			},
 		},
 	}
@@ -138,7 +138,7 @@ func largePlan(instances, blocks, causes int) *Report {
 				{cause, StepFact, fmt.Sprintf(`module.app["k%d"] gets another size`, i/blocks), "", nil},
 				{cause, StepChange, "input", address, place},
 			},
-			Differences: []Difference{{"input", "1", "2", false, []string{cause}}},
+			Differences: []Difference{{Path: "input", Before: "1", After: "2", Causes: []string{cause}}},
 		}
 		if b%10 == 9 {
 			change.Action = []string{"delete", "replace"}[b/10%2]
