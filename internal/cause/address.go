@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -127,10 +128,10 @@ func (a *analyzer) sameObject(s *subject, gone *shelf) *subject {
 		if a.moved[old.Addr] != nil {
 			continue
 		}
-		misfits, ok := a.resembles(s, old, len(candidates) == 1)
+		mismatches, ok := a.resembles(s, old, len(candidates) == 1)
 		likeness := value.Resemblance(s.Addr.String(), old.Addr.String())
-		if ok && (best == nil || misfits < least || misfits == least && likeness > nearest) {
-			best, least, nearest = old, misfits, likeness
+		if ok && (best == nil || mismatches < least || mismatches == least && likeness > nearest) {
+			best, least, nearest = old, mismatches, likeness
 		}
 	}
 	return best
@@ -154,7 +155,7 @@ func (a *analyzer) resembles(s, old *subject, sole bool) (edits int, ok bool) {
 			if n.Failed() {
 				return 0, false
 			}
-			same = !slices.ContainsFunc(trace.Misfits(n, stored, after), func(m trace.Misfit) bool {
+			same = !slices.ContainsFunc(trace.Mismatches(n, stored, after), func(m trace.Mismatch) bool {
 				path := slices.Concat(plan.Path{key}, m.Path)
 				unset := m.Kind == trace.Unset && (len(m.Path) > 0 || !a.couldBeSet(s, path, m)) || leftToProvider(m.Node, value.At(after, m.Path...))
 				return !unset && !s.ignores(path) && !a.blurred(old, path, m)
@@ -221,10 +222,10 @@ func (a *analyzer) readdressed(s *subject) {
 	body := a.applied.Body(s.Addr)
 	for _, key := range body.Keys() {
 		stored, after := value.At(a.live(from), key), value.At(s.After.Value(), key)
-		for _, m := range trace.Misfits(body.Member(key), stored, after) {
+		for _, m := range trace.Mismatches(body.Member(key), stored, after) {
 			path := slices.Concat(plan.Path{key}, m.Path)
 			if m.Kind != trace.Unset && !leftToProvider(m.Node, value.At(after, m.Path...)) && !s.ignores(path) && !a.blurred(a.byAddr[from], path, m) {
-				a.ask(s, link{path: path, stored: m.Stored}, nil, m.Suspects())
+				a.ask(s, link{path: path, stored: m.Stored}, nil, invert.OfMismatch(m))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -19,7 +20,7 @@ type argument struct {
 	attribute     string
 	before, after cty.Value
 	now, old      *trace.Node
-	witness       *narrow.Witness
+	witness       *narrow.Observation
 }
 
 // compareArguments links each argument that differs to what makes it differ. What is mostly a mere
@@ -104,14 +105,14 @@ func (a *analyzer) compare(s *subject, arg *argument, thorough bool) bool {
 	a.pendingDefaultTags(s, arg)
 	diverged := len(s.links) > count
 	a.taint(s, arg.now, path)
-	misfits := slices.DeleteFunc(trace.Misfits(arg.old, arg.before, arg.after), func(m trace.Misfit) bool {
+	mismatches := slices.DeleteFunc(trace.Mismatches(arg.old, arg.before, arg.after), func(m trace.Mismatch) bool {
 		return !thorough && a.isEffect(s, arg, m, diverged) || m.Node.Unstable() && !m.Node.Known()
 	})
-	for _, misfit := range a.settleWithoutEdit(s, arg, misfits) {
-		at := slices.Concat(path, misfit.Path)
-		model := link{path: at, forces: s.forcing(at), stored: misfit.Stored, configured: misfit.Node.Value()}
-		if !a.ask(s, model, a.argumentWitness(s, arg), misfit.Suspects()) {
-			a.start(s, at, misfit.Stored, misfit.Node.Value(), a.unexplained(s, at))
+	for _, mismatch := range a.settleWithoutEdit(s, arg, mismatches) {
+		at := slices.Concat(path, mismatch.Path)
+		model := link{path: at, forces: s.forcing(at), stored: mismatch.Stored, configured: mismatch.Node.Value()}
+		if !a.ask(s, model, a.argumentWitness(s, arg), invert.OfMismatch(mismatch)) {
+			a.start(s, at, mismatch.Stored, mismatch.Node.Value(), a.unexplained(s, at))
 		}
 	}
 	if len(s.links) == count {
@@ -167,7 +168,7 @@ func (a *analyzer) unevaluated(s *subject, arg *argument, part opaquePart) {
 	if value.IsCollection(old) {
 		old = cty.NilVal
 	}
-	a.ask(s, model, nil, part.node.Suspects(old))
+	a.ask(s, model, nil, invert.OfValue(part.node, old))
 }
 
 // lastResort looks at what compare passes over.
@@ -179,7 +180,7 @@ func (a *analyzer) lastResort(s *subject, arg *argument) {
 	// The difference is one that providers mostly blur, such as null against false.
 	if !arg.now.Missing() || a.mayBeRemoved(s, arg) {
 		model := link{path: path, forces: s.forcing(path), stored: arg.before, configured: arg.old.Value()}
-		a.ask(s, model, nil, arg.old.Suspects(arg.before))
+		a.ask(s, model, nil, invert.OfValue(arg.old, arg.before))
 	}
 }
 
@@ -197,16 +198,16 @@ func (a *analyzer) taint(s *subject, n *trace.Node, path plan.Path) {
 	}
 }
 
-// settleWithoutEdit takes out the misfits that a conflict, a respelling or drift explains, in that order.
-func (a *analyzer) settleWithoutEdit(s *subject, arg *argument, misfits []trace.Misfit) []trace.Misfit {
-	if s.Addr.Mode == addr.Data || len(misfits) == 0 {
-		return misfits
+// settleWithoutEdit takes out the mismatches that a conflict, a respelling or drift explains, in that order.
+func (a *analyzer) settleWithoutEdit(s *subject, arg *argument, mismatches []trace.Mismatch) []trace.Mismatch {
+	if s.Addr.Mode == addr.Data || len(mismatches) == 0 {
+		return mismatches
 	}
-	applied, drifted := a.appliedMisfits(s, arg)
-	var rest []trace.Misfit
-	for _, m := range misfits {
+	applied, drifted := a.appliedMismatches(s, arg)
+	var rest []trace.Mismatch
+	for _, m := range mismatches {
 		path := slices.Concat(plan.Attr(arg.name), m.Path)
-		earlier := slices.IndexFunc(applied, func(other trace.Misfit) bool { return sameMisfit(m, other) })
+		earlier := slices.IndexFunc(applied, func(other trace.Mismatch) bool { return sameMismatch(m, other) })
 		outside := drifted && earlier < 0
 		c := a.conflict(s, arg, m)
 		if c == nil {

@@ -92,7 +92,7 @@ func (a *analyzer) describes(fact *facts.Ownership, child addr.Instance, element
 }
 
 // conflict returns the cause for an inline element that the plan drops though another resource here manages it, or nil.
-func (a *analyzer) conflict(s *subject, arg *argument, m trace.Misfit) *Cause {
+func (a *analyzer) conflict(s *subject, arg *argument, m trace.Mismatch) *Cause {
 	for _, fact := range a.Facts.Ownerships(s.Addr.Type) {
 		if fact.Parent != s.Addr.Type || fact.Argument != arg.name || m.Kind == trace.Extra || value.Empty(m.Stored) {
 			continue
@@ -115,7 +115,7 @@ func (a *analyzer) conflict(s *subject, arg *argument, m trace.Misfit) *Cause {
 }
 
 // accountsFor reports whether the child holds the very value by which an element differs.
-func (a *analyzer) accountsFor(fact *facts.Ownership, child addr.Instance, m trace.Misfit) bool {
+func (a *analyzer) accountsFor(fact *facts.Ownership, child addr.Instance, m trace.Mismatch) bool {
 	for _, standalone := range fact.Fields {
 		if shares(m.Stored, a.attribute(child, standalone)) {
 			return true

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -72,7 +73,7 @@ func (a *analyzer) dataChanged(source *trace.Source, proven bool) *Cause {
 }
 
 // answered is the cause for a value that comes from a lookup whose old answer the plan lacks.
-func (a *analyzer) answered(s *subject, l *link, best *trace.Suspect) *Cause {
+func (a *analyzer) answered(s *subject, l *link, best *invert.Suspect) *Cause {
 	if reference := best.Trail.Owned(); a.Plan.Form == plan.Saved && reference != nil {
 		return a.intern("", &Cause{
 			Kind: Edit, At: reference.At,
@@ -87,30 +88,30 @@ func (a *analyzer) answered(s *subject, l *link, best *trace.Suspect) *Cause {
 
 // seeThroughAnswers goes on from a lookup with no old answer into its arguments. It returns the
 // questions that are left to ask.
-func (a *analyzer) seeThroughAnswers(s *subject, model link, question trace.Question) []trace.Question {
-	at := slices.IndexFunc(question, func(suspect trace.Suspect) bool { return suspect.Kind == trace.Answer })
+func (a *analyzer) seeThroughAnswers(s *subject, model link, question invert.Alternatives) []invert.Alternatives {
+	at := slices.IndexFunc(question, func(suspect invert.Suspect) bool { return suspect.Kind == invert.Answer })
 	if at < 0 || a.Plan.Form == plan.Saved {
-		return []trace.Question{question}
+		return []invert.Alternatives{question}
 	}
 	answer := question[at]
 	data := answer.Source.Instance
 	now, old := a.planned.Body(data), a.applied.Body(data)
 	switch {
 	case now == nil || a.byAddr[data] != nil:
-		return []trace.Question{question}
+		return []invert.Alternatives{question}
 	case a.follow(s, model, trace.Diverge(now, old)):
 		return nil
 	case !a.Facts.Traits(typeName(data.Resource)).Pure:
-		for _, suspect := range slices.Concat(old.Suspects(cty.NilVal)...) {
-			if suspect.Weight *= factorQuery; suspect.Kind != trace.Answer {
+		for _, suspect := range slices.Concat(invert.OfValue(old, cty.NilVal)...) {
+			if suspect.Weight *= factorQuery; suspect.Kind != invert.Answer {
 				question = append(slices.Clip(question), suspect)
 			}
 		}
-		return []trace.Question{question}
+		return []invert.Alternatives{question}
 	}
 	others := slices.Delete(slices.Clone(question), at, at+1)
-	var questions []trace.Question
-	for _, inner := range old.SuspectsBehind(answer.Node.Value(), answer.Old) {
+	var questions []invert.Alternatives
+	for _, inner := range invert.BehindAnswer(old, answer.Node.Value(), answer.Old) {
 		questions = append(questions, a.seeThroughAnswers(s, model, slices.Concat(inner, others))...)
 	}
 	return questions

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/graph"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -52,7 +53,7 @@ func (a *analyzer) editedWhileWaiting(s *subject, l link) bool {
 		return false
 	}
 	model := link{path: l.path, forces: l.forces, stored: stored, fact: data.String() + " " + readDuringApply}
-	if !a.ask(s, model, nil, then.SuspectsAgainst(document)) {
+	if !a.ask(s, model, nil, invert.AgainstAnswer(then, document)) {
 		return false
 	}
 	a.follow(s, model, trace.Diverge(now, then))

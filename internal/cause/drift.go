@@ -13,8 +13,8 @@ import (
 
 const driftAdvice = "apply to revert it, or run tfblame fix with --drift=keep or --drift=adopt"
 
-// appliedMisfits compares an argument with what the last apply left, if the refresh found it otherwise.
-func (a *analyzer) appliedMisfits(s *subject, arg *argument) (misfits []trace.Misfit, drifted bool) {
+// appliedMismatches compares an argument with what the last apply left, if the refresh found it otherwise.
+func (a *analyzer) appliedMismatches(s *subject, arg *argument) (mismatches []trace.Mismatch, drifted bool) {
 	drift := a.drift[s.Addr]
 	if drift == nil || drift.Before == nil {
 		return nil, false
@@ -23,16 +23,16 @@ func (a *analyzer) appliedMisfits(s *subject, arg *argument) (misfits []trace.Mi
 	if value.Alike(applied, value.Attr(drift.After.Value(), arg.attribute)) {
 		return nil, false
 	}
-	return trace.Misfits(arg.old, applied, arg.after), true
+	return trace.Mismatches(arg.old, applied, arg.after), true
 }
 
-func sameMisfit(m, other trace.Misfit) bool {
+func sameMismatch(m, other trace.Mismatch) bool {
 	return m.Path.String() == other.Path.String() && (m.Kind == trace.Lacking) == (other.Kind == trace.Lacking) &&
 		(m.Kind != trace.Lacking || value.Alike(m.Stored, other.Stored))
 }
 
 // drifted is the cause for an argument that the last apply left as configured, and the refresh found otherwise.
-func (a *analyzer) drifted(s *subject, path plan.Path, m trace.Misfit) *Cause {
+func (a *analyzer) drifted(s *subject, path plan.Path, m trace.Mismatch) *Cause {
 	if c := a.rival(s, path); c != nil {
 		return c
 	}
@@ -55,12 +55,12 @@ func (a *analyzer) drifted(s *subject, path plan.Path, m trace.Misfit) *Cause {
 
 // outsideTag guesses, in plan text, that a tag which the configuration lacks was added outside it.
 // Text leaves out the drift that an update reverts.
-func (a *analyzer) outsideTag(s *subject, arg *argument, m trace.Misfit) *Cause {
+func (a *analyzer) outsideTag(s *subject, arg *argument, m trace.Mismatch) *Cause {
 	removes := m.Kind == trace.Lacking || m.Node.Value().IsNull()
 	if !a.Plan.Partial() || !removes || !a.holdsTags(s, arg.name) || a.past.edited(s, arg) {
 		return nil
 	}
-	for _, other := range trace.Misfits(arg.old, arg.before, arg.after) {
+	for _, other := range trace.Mismatches(arg.old, arg.before, arg.after) {
 		if other.Kind != trace.Lacking && !other.Node.Value().IsNull() {
 			return nil // the tags are being edited
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/secret"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -25,12 +26,12 @@ const (
 	factorTouched    = 8    // the line differs from the base revision's
 )
 
-func (a *analyzer) prior(s *trace.Suspect) float64 {
+func (a *analyzer) prior(s *invert.Suspect) float64 {
 	factor := 1.0
 	switch {
-	case s.Kind == trace.Answer && a.Plan.Form == plan.Saved:
+	case s.Kind == invert.Answer && a.Plan.Form == plan.Saved:
 		factor = 0.5 // the lookup is new
-	case s.Kind == trace.Answer, s.Kind == trace.Given:
+	case s.Kind == invert.Answer, s.Kind == invert.Given:
 	case a.upgraded(s.Module):
 		factor = factorUpgraded
 	case a.keptVersion(s.Module):
@@ -40,7 +41,7 @@ func (a *analyzer) prior(s *trace.Suspect) float64 {
 	case a.past.touched(s):
 		factor = factorTouched
 	}
-	if s.Kind != trace.Redirected && s.Kind != trace.Answer && s.Old != cty.NilVal && a.isGeneratedID(s.Old) {
+	if s.Kind != invert.Redirected && s.Kind != invert.Answer && s.Old != cty.NilVal && a.isGeneratedID(s.Old) {
 		factor *= factorHardCoded
 	}
 	return factor
@@ -67,16 +68,16 @@ func (a *analyzer) edit(s *subject, l *link) (*Cause, *trace.Trail) {
 	}
 	doubt := l.doubt
 	best := doubt.Best
-	if best == nil || !doubt.Strong && len(doubt.Rivals) > 1 && best.Kind != trace.Answer {
+	if best == nil || !doubt.Strong && len(doubt.Rivals) > 1 && best.Kind != invert.Answer {
 		return a.undecided(s, l), nil
 	}
 	var c *Cause
 	switch {
-	case best.Kind == trace.Answer:
+	case best.Kind == invert.Answer:
 		c = a.answered(s, l, best)
 	case best.Module.Downloaded:
 		c = a.moduleUpgrade(best.Module, best.At, a.describe(s, l, best))
-	case best.Kind == trace.Added && best.Node == nil:
+	case best.Kind == invert.Added && best.Node == nil:
 		c = a.blockIsNew(best.At, best.Name, best.Exact && len(doubt.Suspects) == 1)
 	default:
 		if c = a.supplied(best); c == nil || a.past.touched(best) {
@@ -91,7 +92,7 @@ func (a *analyzer) edit(s *subject, l *link) (*Cause, *trace.Trail) {
 	return c, best.Trail
 }
 
-func (a *analyzer) edited(s *subject, l *link, best *trace.Suspect) *Cause {
+func (a *analyzer) edited(s *subject, l *link, best *invert.Suspect) *Cause {
 	c := &Cause{Kind: Edit, At: best.At}
 	if c = a.intern("", c); c.Summary == "" {
 		c.Summary = a.describe(s, l, best)
@@ -111,7 +112,7 @@ func (a *analyzer) edited(s *subject, l *link, best *trace.Suspect) *Cause {
 var lastIndex = regexp.MustCompile(`\[\d+\]$`)
 
 // describe says in a phrase what was edited.
-func (a *analyzer) describe(s *subject, l *link, best *trace.Suspect) string {
+func (a *analyzer) describe(s *subject, l *link, best *invert.Suspect) string {
 	subject := l.path.String()
 	if l.path == nil {
 		subject = "the instances of " + s.Addr.Resource.Static().String()
@@ -121,7 +122,7 @@ func (a *analyzer) describe(s *subject, l *link, best *trace.Suspect) string {
 		subject = name
 	}
 	switch best.Kind {
-	case trace.Added:
+	case invert.Added:
 		if name == "" || best.Trail == nil && l.path != nil {
 			name = subject
 		}
@@ -129,7 +130,7 @@ func (a *analyzer) describe(s *subject, l *link, best *trace.Suspect) string {
 			return lastIndex.ReplaceAllString(name, "") + " has a new element"
 		}
 		return name + " is new"
-	case trace.Removed:
+	case invert.Removed:
 		switch {
 		case best.Name != "" && name != "" && name != best.Name && best.Trail != nil:
 			return name + " no longer has " + best.Name
@@ -141,9 +142,9 @@ func (a *analyzer) describe(s *subject, l *link, best *trace.Suspect) string {
 			return cmp.Or(name, subject) + " no longer holds " + a.show(s, l, best, best.Old)
 		}
 		return cmp.Or(name, subject) + " has lost an element"
-	case trace.Redirected:
+	case invert.Redirected:
 		return "The expression for " + subject + " gives another value than was applied"
-	case trace.Given:
+	case invert.Given:
 		name = "var." + best.Name
 	}
 	if best.Trail == nil && l.path != nil {
@@ -153,13 +154,13 @@ func (a *analyzer) describe(s *subject, l *link, best *trace.Suspect) string {
 	switch now := best.Node.Value(); {
 	case best.Old != cty.NilVal && best.Old.IsNull():
 		return name + " is new"
-	case best.Old == cty.NilVal || !now.IsKnown() || best.At.Start.Line != best.Node.Range().End.Line && best.Kind == trace.Changed || a.Plan.Partial() && a.Secrets.Hides(s.Change, l.path):
+	case best.Old == cty.NilVal || !now.IsKnown() || best.At.Start.Line != best.Node.Range().End.Line && best.Kind == invert.Changed || a.Plan.Partial() && a.Secrets.Hides(s.Change, l.path):
 		return name + " has changed"
 	case a.show(s, l, best, best.Old) == secret.Mask:
 		return name + " has changed"
 	case best.Node.IsKey():
 		return name + " had the key " + a.show(s, l, best, best.Old)
-	case best.Kind == trace.Given && now.Type() == cty.String && best.Old.Type().IsPrimitiveType():
+	case best.Kind == invert.Given && now.Type() == cty.String && best.Old.Type().IsPrimitiveType():
 		// The command line and the environment give every value as text.
 		if typed, err := convert.Convert(now, best.Old.Type()); err == nil {
 			now = typed
@@ -174,9 +175,9 @@ func (a *analyzer) describe(s *subject, l *link, best *trace.Suspect) string {
 }
 
 // show renders a value that the suspect's line has or had.
-func (a *analyzer) show(s *subject, l *link, best *trace.Suspect, v cty.Value) string {
+func (a *analyzer) show(s *subject, l *link, best *invert.Suspect, v cty.Value) string {
 	if best.Node.Sensitive() || strings.Contains(a.Secrets.Line(best.At.Filename, best.At.Start.Line), secret.Mask) ||
-		best.Kind == trace.Given && a.Secrets.HidesVariable(best.Name) {
+		best.Kind == invert.Given && a.Secrets.HidesVariable(best.Name) {
 		return secret.Mask
 	}
 	path := l.path

@@ -18,8 +18,8 @@ func (a *analyzer) mayBeRemoved(s *subject, arg *argument) bool {
 	return (defaulted || !value.Empty(arg.before)) && (arg.after.IsKnown() || s.forcing(plan.Attr(arg.name))) && (!known || !schema.ComputedOnly)
 }
 
-// isEffect reports whether a misfit follows from the change rather than brings it about.
-func (a *analyzer) isEffect(s *subject, arg *argument, m trace.Misfit, diverged bool) bool {
+// isEffect reports whether a mismatch follows from the change rather than brings it about.
+func (a *analyzer) isEffect(s *subject, arg *argument, m trace.Mismatch, diverged bool) bool {
 	path := slices.Concat(plan.Attr(arg.name), m.Path)
 	// A new object is planned from the configuration as it is spelled, with nothing filled in.
 	fresh := s.Action == plan.Read || s.Action == plan.Replace && !s.forcing(path)
@@ -50,7 +50,7 @@ func mentions(whole, part cty.Value) bool {
 }
 
 // couldBeSet reports whether a stored value that the configuration leaves unset could have come from it.
-func (a *analyzer) couldBeSet(s *subject, path plan.Path, m trace.Misfit) bool {
+func (a *analyzer) couldBeSet(s *subject, path plan.Path, m trace.Mismatch) bool {
 	schema, known := a.Facts.Argument(typeName(s.Addr.Resource), path.Pattern())
 	switch {
 	case m.Planned == cty.NilVal || !m.Planned.IsKnown():
@@ -63,7 +63,7 @@ func (a *analyzer) couldBeSet(s *subject, path plan.Path, m trace.Misfit) bool {
 
 // blurred reports whether a difference between a new object and the old one is one that the provider
 // would pass over in an update. s is the old object's change.
-func (a *analyzer) blurred(s *subject, path plan.Path, m trace.Misfit) bool {
+func (a *analyzer) blurred(s *subject, path plan.Path, m trace.Mismatch) bool {
 	if m.Kind == trace.Lacking {
 		return len(m.Node.Keys()) == 0 && (m.Node.IsBlocks() || allZero(m.Stored))
 	}
@@ -85,7 +85,7 @@ func allZero(v cty.Value) bool {
 }
 
 // toleratedElsewhere reports whether another object of the type has the very same difference, and the plan leaves it alone.
-func (a *analyzer) toleratedElsewhere(s *subject, path plan.Path, m trace.Misfit) bool {
+func (a *analyzer) toleratedElsewhere(s *subject, path plan.Path, m trace.Mismatch) bool {
 	others := a.kept(s.Addr.Type)
 	return m.Kind == trace.Differs && slices.ContainsFunc(others[:min(len(others), maxCandidates)], func(other addr.Instance) bool {
 		body := a.applied.Body(other)

@@ -81,7 +81,7 @@ type analyzer struct {
 	answers map[addr.Instance]*subject
 	drift   map[addr.Instance]*plan.Change
 	causes  map[causeKey]*Cause
-	doubts  []*narrow.Doubt
+	doubts  []*narrow.Question
 	bodies  map[string]*hclsyntax.Body
 
 	// renames maps a new address to the old one, and moved holds both.
@@ -132,7 +132,7 @@ func Find(in Input) *Result {
 		a.examine(s)
 	}
 	if len(a.doubts) > 0 {
-		narrow.Solve(narrow.Problem{Tracer: a.Tracer, World: a.applied, Doubts: a.doubts, Witnesses: a.witnesses, Prior: a.prior})
+		narrow.Solve(narrow.Problem{Tracer: a.Tracer, World: a.applied, Questions: a.doubts, Observations: a.witnesses, Prior: a.prior})
 	}
 	return a.conclude()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -77,8 +78,8 @@ func (a *analyzer) created(s *subject) {
 		a.withoutConfiguration(s)
 		return
 	}
-	var suspects trace.Question
-	var witness *narrow.Witness
+	var suspects invert.Alternatives
+	var witness *narrow.Observation
 	factor := 1.0
 	for _, l := range a.levels(s.Addr) {
 		if l.stored || l.meta == nil {
@@ -104,27 +105,27 @@ func (a *analyzer) created(s *subject) {
 		}
 	}
 	if len(suspects) == 0 && s.block != nil {
-		suspects = trace.Question{newBlockAt(&s.block.Meta, s.Addr.Resource.Static().String())}
+		suspects = invert.Alternatives{newBlockAt(&s.block.Meta, s.Addr.Resource.Static().String())}
 		suspects[0].Exact = false
 	}
 	if len(suspects) > 0 {
-		a.ask(s, link{forces: true}, witness, []trace.Question{suspects})
+		a.ask(s, link{forces: true}, witness, []invert.Alternatives{suspects})
 	}
 }
 
-func (a *analyzer) newBlock(l level) []trace.Suspect {
+func (a *analyzer) newBlock(l level) []invert.Suspect {
 	if a.census().headers[l.meta.Header] || l.repetition != nil && len(l.repetition.stored) > 0 {
 		return nil
 	}
-	return []trace.Suspect{newBlockAt(l.meta, l.name)}
+	return []invert.Suspect{newBlockAt(l.meta, l.name)}
 }
 
-func newBlockAt(meta *config.Meta, name string) trace.Suspect {
-	return trace.Suspect{Kind: trace.Added, Exact: true, At: meta.Header, Module: meta.Module, Name: name, Weight: weightNewBlock}
+func newBlockAt(meta *config.Meta, name string) invert.Suspect {
+	return invert.Suspect{Kind: invert.Added, Exact: true, At: meta.Header, Module: meta.Module, Name: name, Weight: weightNewBlock}
 }
 
 // gains lists the edits that give a block a key. If the block may be new, only a switch competes with that.
-func gains(r *repetition, x *trace.Expansion, key addr.Key, mayBeNew bool) []trace.Suspect {
+func gains(r *repetition, x *trace.Expansion, key addr.Key, mayBeNew bool) []invert.Suspect {
 	suspects := slices.Concat(r.questions(x, key, true)...)
 	for i := range suspects {
 		if s := &suspects[i]; mayBeNew && !r.meta.Module.Downloaded && !s.Switches() {

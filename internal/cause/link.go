@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -20,7 +21,7 @@ type link struct {
 	forces bool
 
 	cause  *Cause
-	doubt  *narrow.Doubt
+	doubt  *narrow.Question
 	source *trace.Source
 	trail  *trace.Trail
 
@@ -61,12 +62,12 @@ func (a *analyzer) start(s *subject, path plan.Path, stored, configured cty.Valu
 }
 
 // ask links a change to each of the questions, and reports whether there are any.
-func (a *analyzer) ask(s *subject, model link, witness *narrow.Witness, questions []trace.Question) bool {
+func (a *analyzer) ask(s *subject, model link, witness *narrow.Observation, questions []invert.Alternatives) bool {
 	count := len(s.links)
 	for _, question := range questions {
 		for _, question := range a.seeThroughAnswers(s, model, question) {
 			l := model
-			l.doubt = &narrow.Doubt{Suspects: question, Witness: witness}
+			l.doubt = &narrow.Question{Suspects: question, Observation: witness}
 			a.doubts = append(a.doubts, l.doubt)
 			s.add(&l)
 		}

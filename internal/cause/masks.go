@@ -46,7 +46,7 @@ func (r *Result) Masks(instance addr.Instance, path plan.Path) []Mask {
 		summary = "No ignore_changes entry covers " + path.String() + ". Plan text does not hold its live value"
 	case n.Value().IsNull() && live.IsNull():
 		summary = "Neither the configuration nor the live object has " + path.String()
-	case len(trace.Misfits(n, live, cty.NilVal)) > 0 && !n.Value().IsNull() && !value.IsCollection(live):
+	case len(trace.Mismatches(n, live, cty.NilVal)) > 0 && !n.Value().IsNull() && !value.IsCollection(live):
 		summary = "The provider takes the configured " + path.String() + " for the same as the live " + a.Secrets.Show(s.Change, path, live)
 	}
 	return []Mask{{path, summary, s.place(path)}}
@@ -57,7 +57,7 @@ func (a *analyzer) ignoring(s *subject, asked plan.Path) (masks []Mask) {
 	add := func(path plan.Path, at hcl.Range) {
 		n, live := body.At(path...), value.At(s.Before.Value(), path...)
 		a.taint(s, n, path)
-		differs := !a.Plan.Partial() && slices.ContainsFunc(trace.Misfits(n, live, cty.NilVal), func(m trace.Misfit) bool { return m.Kind != trace.Unset && !m.Cosmetic() })
+		differs := !a.Plan.Partial() && slices.ContainsFunc(trace.Mismatches(n, live, cty.NilVal), func(m trace.Mismatch) bool { return m.Kind != trace.Unset && !m.Cosmetic() })
 		switch {
 		case differs || !n.Value().IsWhollyKnown() && !live.IsNull():
 			masks = append(masks, Mask{path, "ignore_changes keeps " + path.String() + " at " + a.Secrets.Show(s.Change, path, live) +

@@ -10,19 +10,19 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
 // nameAt is what the user calls the suspect: the variable, local or argument that it is written
 // in, and the keys that lead to it there.
-func (a *analyzer) nameAt(best *trace.Suspect) string {
+func (a *analyzer) nameAt(best *invert.Suspect) string {
 	path, _ := namesAround(a.syntax(best.At.Filename), best.At.Start)
 	if len(path) == 0 {
 		return cmp.Or(best.Name, keyOnLine(a.Config.Line(best.At.Filename, best.At.Start.Line)))
 	}
-	if path.Head() == "var" && best.Kind == trace.Changed {
+	if path.Head() == "var" && best.Kind == invert.Changed {
 		return "The default of " + path.String()
 	}
 	return path.String()

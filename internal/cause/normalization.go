@@ -14,7 +14,7 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-func (a *analyzer) respelling(s *subject, path plan.Path, m trace.Misfit) *facts.Respelling {
+func (a *analyzer) respelling(s *subject, path plan.Path, m trace.Mismatch) *facts.Respelling {
 	spelling := facts.Spelling{
 		Type: s.Addr.Type, Argument: path.Pattern(), Configured: m.Node.Value(), Stored: m.Stored,
 		Holder: m.Holder, Object: s.Before.Value(), Owner: a.owners,
@@ -38,7 +38,7 @@ func (a *analyzer) owners(identifier string) []cty.Value {
 
 // normalization returns the cause for a value that the API spells otherwise, or nil. outside says
 // that the last apply stored the value as it is configured.
-func (a *analyzer) normalization(s *subject, arg *argument, m trace.Misfit, outside bool) *Cause {
+func (a *analyzer) normalization(s *subject, arg *argument, m trace.Mismatch, outside bool) *Cause {
 	path := slices.Concat(plan.Attr(arg.name), m.Path)
 	returned := a.cameBack(s, arg)
 	if !outside && !returned && a.past == nil && !a.Facts.HasRespellings(s.Addr.Type) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/history"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -76,8 +76,8 @@ func (a *analyzer) findRemoval(c *Cause, b beginning) {
 		return
 	}
 	best := b.doubt.Best
-	c.Lineless = best.Kind == trace.Given || best.Kind == trace.Removed && !p.touches(c.At) || c.At != best.At && c.At == b.header()
-	if p != nil && best.Kind == trace.Removed && c.Lineless {
+	c.Lineless = best.Kind == invert.Given || best.Kind == invert.Removed && !p.touches(c.At) || c.At != best.At && c.At == b.header()
+	if p != nil && best.Kind == invert.Removed && c.Lineless {
 		c.Gone = p.removal(best)
 	}
 }
@@ -136,7 +136,7 @@ func (p *past) originAt(c *Cause, b beginning) Origin {
 }
 
 func (b beginning) givenOutside() bool {
-	return b.doubt != nil && b.doubt.Best != nil && b.doubt.Best.Kind == trace.Given
+	return b.doubt != nil && b.doubt.Best != nil && b.doubt.Best.Kind == invert.Given
 }
 
 func originBy(differs, known bool) Origin {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/history"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -77,18 +78,18 @@ func (p *past) touches(at hcl.Range) bool {
 }
 
 // touched reports whether the suspect's place differs from the base's.
-func (p *past) touched(s *trace.Suspect) bool {
+func (p *past) touched(s *invert.Suspect) bool {
 	switch {
-	case p == nil || s.Kind == trace.Answer:
+	case p == nil || s.Kind == invert.Answer:
 		return false
-	case s.Kind == trace.Removed:
+	case s.Kind == invert.Removed:
 		return p.removal(s) != history.Place{}
 	}
 	return p.touches(s.At)
 }
 
 // removal finds the line of the base that held what a suspect says is gone. It is zero if none did.
-func (p *past) removal(s *trace.Suspect) history.Place {
+func (p *past) removal(s *invert.Suspect) history.Place {
 	word, span := s.Name, extent(s)
 	if span.Filename == "" {
 		return history.Place{}
@@ -116,7 +117,7 @@ func (p *past) removal(s *trace.Suspect) history.Place {
 }
 
 // extent is the collection or block from which a suspect is gone.
-func extent(s *trace.Suspect) hcl.Range {
+func extent(s *invert.Suspect) hcl.Range {
 	at := s.At
 	if holder := s.Node.Range(); holder.Filename == at.Filename && holder.End.Line > at.Start.Line && holder.Start.Line <= at.Start.Line {
 		at.End = holder.End
@@ -165,7 +166,7 @@ func (p *past) reproduces(s *subject, l *link) bool {
 	if whole == nil || !part.Value().IsWhollyKnown() || part.Failed() {
 		return false
 	}
-	if witness := l.doubt.Witness; witness != nil && whole.Value().IsWhollyKnown() && !value.Same(whole.Value(), p.a.at(p.a.applied, s, l.path[:1]).Value()) {
+	if witness := l.doubt.Observation; witness != nil && whole.Value().IsWhollyKnown() && !value.Same(whole.Value(), p.a.at(p.a.applied, s, l.path[:1]).Value()) {
 		if distance := witness.Measure(p.world()); !distance.Unknown && distance.Hard == 0 && (distance.Soft == 0 || !part.Value().IsNull()) {
 			return true
 		}
@@ -222,7 +223,7 @@ func (p *past) meta(l level) (meta *config.Meta, loaded bool) {
 }
 
 // confirms reports whether the base gives what was applied, and the suspect's line is what changed since.
-func (p *past) confirms(s *subject, l *link, best *trace.Suspect) bool {
+func (p *past) confirms(s *subject, l *link, best *invert.Suspect) bool {
 	return p.touched(best) && !slices.ContainsFunc(l.doubt.Rivals, p.touched) && p.reproduces(s, l)
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfblame/tfblame/internal/trace"
+	"github.com/tfblame/tfblame/internal/invert"
 )
 
 // maxSettledRivals bounds the other edited lines that are offered beside the best.
@@ -19,13 +19,13 @@ func (p *past) settle(s *subject, l *link) {
 		return
 	}
 	if doubt.Best != nil && p.touched(doubt.Best) {
-		doubt.Rivals = slices.DeleteFunc(doubt.Rivals, func(rival *trace.Suspect) bool { return !p.touched(rival) })
+		doubt.Rivals = slices.DeleteFunc(doubt.Rivals, func(rival *invert.Suspect) bool { return !p.touched(rival) })
 		doubt.Strong = true
 		return
 	}
-	var edited []*trace.Suspect
+	var edited []*invert.Suspect
 	for _, suspect := range slices.Concat(doubt.Suspects, p.editedLines(s, l)) {
-		sameLine := func(other *trace.Suspect) bool {
+		sameLine := func(other *invert.Suspect) bool {
 			return other.At.Filename == suspect.At.Filename && other.At.Start.Line == suspect.At.Start.Line
 		}
 		if len(edited) <= maxSettledRivals && p.touched(&suspect) && !slices.ContainsFunc(edited, sameLine) {
@@ -38,7 +38,7 @@ func (p *past) settle(s *subject, l *link) {
 }
 
 // editedLines makes a suspect of each expression behind a value that starts on an edited line.
-func (p *past) editedLines(s *subject, l *link) (suspects trace.Question) {
+func (p *past) editedLines(s *subject, l *link) (suspects invert.Alternatives) {
 	if l.path == nil {
 		return nil
 	}
@@ -48,7 +48,7 @@ func (p *past) editedLines(s *subject, l *link) (suspects trace.Question) {
 		}
 		at := part.Expr.Range()
 		if at.End = at.Start; p.touches(at) {
-			suspects = append(suspects, trace.Suspect{Kind: trace.Redirected, At: at, Module: p.a.Config.Module(part.In), Node: part.Node})
+			suspects = append(suspects, invert.Suspect{Kind: invert.Redirected, At: at, Module: p.a.Config.Module(part.In), Node: part.Node})
 		}
 	}
 	return suspects

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -21,7 +22,7 @@ type repetition struct {
 	in      addr.Module
 	meta    *config.Meta
 	stored  []addr.Key
-	witness *narrow.Witness
+	witness *narrow.Observation
 	// rekeyed pairs each new key with the old one that it stands in for, and back.
 	rekeyed map[addr.Key]addr.Key
 	// divergences are the same for every instance.
@@ -76,7 +77,7 @@ func (a *analyzer) repetitionOf(in addr.Module, meta *config.Meta, stored func()
 		return r
 	}
 	r := &repetition{in: in, meta: meta, stored: stored()}
-	r.witness = &narrow.Witness{
+	r.witness = &narrow.Observation{
 		Places:  func(w *trace.World) []trace.Place { return w.Expansion(in, meta).Node.Places(true) },
 		Measure: r.distance,
 	}
@@ -143,19 +144,19 @@ func (r *repetition) pairKeys(x *trace.Expansion) {
 }
 
 // questions asks why the old world has a key that the state lacks, or lacks one that it has.
-func (r *repetition) questions(x *trace.Expansion, key addr.Key, gained bool) []trace.Question {
-	var questions []trace.Question
+func (r *repetition) questions(x *trace.Expansion, key addr.Key, gained bool) []invert.Alternatives {
+	var questions []invert.Alternatives
 	if other, paired := r.rekeyed[key]; paired && gained {
-		questions = x.Rekeyed(key, other)
+		questions = invert.Rekeyed(x, key, other)
 	} else if paired {
-		questions = x.Rekeyed(other, key)
+		questions = invert.Rekeyed(x, other, key)
 	}
-	exact := len(questions) > 0 && slices.ContainsFunc(questions[0], func(s trace.Suspect) bool { return s.Exact && s.Kind != trace.Redirected })
+	exact := len(questions) > 0 && slices.ContainsFunc(questions[0], func(s invert.Suspect) bool { return s.Exact && s.Kind != invert.Redirected })
 	switch {
 	case exact:
 		return questions
 	case gained:
-		return x.Gained(key, r.size())
+		return invert.Gained(x, key, r.size())
 	}
-	return x.Lost(key, r.size())
+	return invert.Lost(x, key, r.size())
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -177,10 +178,10 @@ func (a *analyzer) listBehind(r row, meta *config.Meta) hcl.Range {
 		in, _, _ = r.counted.Split()
 	}
 	if x := a.applied.Expansion(in, meta); x != nil {
-		lost := slices.Concat(x.Lost(addr.IndexKey(len(x.Keys)), len(x.Keys)+1)...)
-		slices.SortStableFunc(lost, func(x, y trace.Suspect) int { return cmp.Compare(y.Weight, x.Weight) })
+		lost := slices.Concat(invert.Lost(x, addr.IndexKey(len(x.Keys)), len(x.Keys)+1)...)
+		slices.SortStableFunc(lost, func(x, y invert.Suspect) int { return cmp.Compare(y.Weight, x.Weight) })
 		for _, suspect := range lost {
-			if !suspect.Module.Downloaded && suspect.Kind == trace.Removed && suspect.Name == "" {
+			if !suspect.Module.Downloaded && suspect.Kind == invert.Removed && suspect.Name == "" {
 				return suspect.At
 			}
 		}

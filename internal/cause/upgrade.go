@@ -11,8 +11,8 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/trace"
 )
 
 // maxUpgradeEvidence bounds the edits that are listed under one upgrade.
@@ -169,7 +169,7 @@ func (c *Cause) cite(evidence string) {
 // throughUpgrade returns the cause for what looks like an edit of a module's inputs, where the
 // module is new and explains it better. Otherwise it is nil. A new default looks just like an input
 // that is no longer passed, and a new block like a new element of an input.
-func (a *analyzer) throughUpgrade(s *subject, l *link, best *trace.Suspect) *Cause {
+func (a *analyzer) throughUpgrade(s *subject, l *link, best *invert.Suspect) *Cause {
 	if s.block == nil || !a.upgraded(s.block.Module) || a.past.touched(best) || a.past.agrees(s, l) {
 		return nil
 	}
@@ -177,9 +177,9 @@ func (a *analyzer) throughUpgrade(s *subject, l *link, best *trace.Suspect) *Cau
 	switch {
 	case l.path == nil && s.Action == plan.Create && !a.census().headers[s.block.Header]:
 		what = localName(s.Addr.Resource) + " is new"
-	case l.path == nil && best.Kind == trace.Removed && best.Name == "":
+	case l.path == nil && best.Kind == invert.Removed && best.Name == "":
 		return nil // an element of the user's own collection
-	case (best.Kind == trace.Changed || best.Kind == trace.Given) && l.doubt.Strong, best.Kind == trace.Added && !a.download(s.block.Module).moved:
+	case (best.Kind == invert.Changed || best.Kind == invert.Given) && l.doubt.Strong, best.Kind == invert.Added && !a.download(s.block.Module).moved:
 		return nil
 	case l.path == nil:
 		what = localName(s.Addr.Resource) + " has other instances"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -102,7 +102,7 @@ func (a *analyzer) upgradeCause(s *subject, proven bool, evidence string) *Cause
 
 // providerUpgrade returns the cause for what looks like an edit, if the provider's version changed
 // and the suspect's line did not. Otherwise it is nil.
-func (a *analyzer) providerUpgrade(s *subject, l *link, best *trace.Suspect) *Cause {
+func (a *analyzer) providerUpgrade(s *subject, l *link, best *invert.Suspect) *Cause {
 	if !a.providerVersion(s).upgraded() || l.path == nil || best != nil && a.past.touched(best) || a.past.plannedToo(s, l.path) {
 		return nil
 	}
@@ -174,7 +174,7 @@ func (a *analyzer) fromPast(s *subject, l *link) *Cause {
 	if c := a.past.unignored(s, l); c != nil {
 		return c
 	}
-	if c := a.providerUpgrade(s, l, best); c != nil || best == nil || best.Kind == trace.Answer {
+	if c := a.providerUpgrade(s, l, best); c != nil || best == nil || best.Kind == invert.Answer {
 		return c
 	}
 	if !best.Module.Downloaded {

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -71,7 +72,7 @@ func (a *analyzer) remoteOutput(source *trace.Source) (upstream *Upstream, stack
 }
 
 // supplied returns the cause for an input of a Terragrunt unit that another unit's output gives, or nil.
-func (a *analyzer) supplied(best *trace.Suspect) *Cause {
+func (a *analyzer) supplied(best *invert.Suspect) *Cause {
 	supply := a.supply(best.At)
 	if supply.Output == "" {
 		return nil
@@ -93,11 +94,11 @@ func (a *analyzer) supply(at hcl.Range) config.Supply {
 }
 
 // origin says where a value comes from that no file spells out, or is "".
-func (a *analyzer) origin(best *trace.Suspect) string {
+func (a *analyzer) origin(best *invert.Suspect) string {
 	switch from := a.Plan.VariableOrigins[best.Name]; {
 	case a.supply(best.At).From != "":
 		return "The value comes from " + a.supply(best.At).From
-	case best.Kind != trace.Given:
+	case best.Kind != invert.Given:
 		return ""
 	case from != "":
 		return "The value comes from " + from

@@ -19,7 +19,7 @@ const (
 	witnessesNearby   = 400
 )
 
-func (a *analyzer) argumentWitness(s *subject, arg *argument) *narrow.Witness {
+func (a *analyzer) argumentWitness(s *subject, arg *argument) *narrow.Observation {
 	if arg.witness == nil {
 		arg.witness = a.valueWitness(s.Addr, &argument{name: arg.name, attribute: arg.attribute}, arg.before)
 	}
@@ -27,8 +27,8 @@ func (a *analyzer) argumentWitness(s *subject, arg *argument) *narrow.Witness {
 }
 
 // valueWitness says that an argument held stored. With cty.NilVal, it held what the old world gives.
-func (a *analyzer) valueWitness(instance addr.Instance, arg *argument, stored cty.Value) *narrow.Witness {
-	return &narrow.Witness{
+func (a *analyzer) valueWitness(instance addr.Instance, arg *argument, stored cty.Value) *narrow.Observation {
+	return &narrow.Observation{
 		Places: func(w *trace.World) []trace.Place {
 			if n := a.evaluate(w, instance, arg); n != nil {
 				return n.Places(false)
@@ -50,14 +50,14 @@ func (a *analyzer) valueWitness(instance addr.Instance, arg *argument, stored ct
 }
 
 // witnesses lists what the state says of the arguments and the instances of each block.
-func (a *analyzer) witnesses() []*narrow.Witness {
+func (a *analyzer) witnesses() []*narrow.Observation {
 	near := map[addr.Module]bool{}
 	nearKeys := map[addr.Key]bool{}
 	for _, s := range a.subjects {
 		near[s.Addr.Module], nearKeys[s.Addr.Key] = !s.Addr.Module.IsRoot(), !s.Addr.Key.IsNone()
 	}
 	spare := witnessesNearby
-	var witnesses []*narrow.Witness
+	var witnesses []*narrow.Observation
 	for _, module := range a.Config.Modules() {
 		instances := slices.DeleteFunc(a.applied.Modules(module), func(in addr.Module) bool { return !a.census().holds(in) })
 		for _, block := range sortedBlocks(module) {
@@ -84,13 +84,13 @@ func (a *analyzer) witnesses() []*narrow.Witness {
 	return witnesses
 }
 
-func (a *analyzer) blockWitnesses(in addr.Module, block *config.Resource, sampled func(addr.Instance) bool) []*narrow.Witness {
+func (a *analyzer) blockWitnesses(in addr.Module, block *config.Resource, sampled func(addr.Instance) bool) []*narrow.Observation {
 	resource := block.Addr
 	resource.Module = in
 	if resource.Mode == addr.Ephemeral || resource.Mode == addr.Data && a.Plan.Form != plan.Saved {
 		return nil
 	}
-	var witnesses []*narrow.Witness
+	var witnesses []*narrow.Observation
 	if repeats(&block.Meta) && sampled(resource.Instance(addr.Key{})) {
 		witnesses = append(witnesses, a.resourceRepetition(resource, block).witness)
 	}
@@ -105,7 +105,7 @@ func (a *analyzer) blockWitnesses(in addr.Module, block *config.Resource, sample
 	return witnesses
 }
 
-func (a *analyzer) instanceWitnesses(instance addr.Instance, block *config.Resource) []*narrow.Witness {
+func (a *analyzer) instanceWitnesses(instance addr.Instance, block *config.Resource) []*narrow.Observation {
 	s, body := a.byAddr[instance], a.applied.Body(instance)
 	if body == nil || s != nil && (s.Before == nil || s.After == nil) || a.moved[instance] != nil {
 		return nil
@@ -115,7 +115,7 @@ func (a *analyzer) instanceWitnesses(instance addr.Instance, block *config.Resou
 	if s != nil {
 		before, after = s.Before.Value(), s.After.Value()
 	}
-	var witnesses []*narrow.Witness
+	var witnesses []*narrow.Observation
 	for _, key := range body.Keys() {
 		name, _ := key.Name()
 		if ignored(block, plan.Path{key}) {

@@ -10,44 +10,45 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
-// A Doubt is one difference from what was applied, with the edits that could explain it.
-type Doubt struct {
-	Suspects trace.Question
-	// Witness measures the difference. It may be nil.
-	Witness *Witness
+// A Question is one difference from what was applied, with the edits that could explain it.
+type Question struct {
+	Suspects invert.Alternatives
+	// Observation measures the difference. It may be nil.
+	Observation *Observation
 
 	// Solve sets the rest. Best is nil if there are no suspects.
-	Best *trace.Suspect
+	Best *invert.Suspect
 	// Rivals are nearly as good, best first.
-	Rivals []*trace.Suspect
+	Rivals []*invert.Suspect
 	// Strong is set where Best gives back the old value, and nothing in the plan speaks against it.
 	Strong bool
-	// Absorbed is set where Best is another doubt's, and says nothing of this one's value.
+	// Absorbed is set where Best is another question's, and says nothing of this one's value.
 	Absorbed bool
 }
 
-// Problem is all the doubts of one plan.
+// Problem is all the questions of one plan.
 type Problem struct {
 	Tracer *trace.Tracer
-	// World is the old world, in which the doubts arose.
-	World  *trace.World
-	Doubts []*Doubt
-	// Witnesses lists what else the plan says of the old configuration. It is called at most once.
-	Witnesses func() []*Witness
+	// World is the old world, in which the questions arose.
+	World     *trace.World
+	Questions []*Question
+	// Observations lists what else the plan says of the old configuration. It is called at most once.
+	Observations func() []*Observation
 	// Prior scales a suspect's weight by what is known from outside the plan.
-	Prior func(*trace.Suspect) float64
+	Prior func(*invert.Suspect) float64
 }
 
 // How tests scale a suspect's weight.
 const (
-	factorRefuted = 0.02 // undoing it changes what the plan leaves alone
-	factorDoubted = 0.1  // the same, but with a made-up old value
-	factorUntried = 0.3  // no old value is known that explains the change
-	factorPartial = 0.6  // its old value does not explain the change alone
-	factorWorsens = 0.5  // undoing it takes another changed value further from its old one
+	factorRefuted      = 0.02 // undoing it changes what the plan leaves alone
+	factorRefutedProbe = 0.1  // the same, but with a made-up old value
+	factorUntried      = 0.3  // no old value is known that explains the change
+	factorPartial      = 0.6  // its old value does not explain the change alone
+	factorWorsens      = 0.5  // undoing it takes another changed value further from its old one
 
 	rivalShare = 0.6
 	maxRivals  = 4
@@ -55,64 +56,64 @@ const (
 
 type solver struct {
 	Problem
-	// candidates gathers each suspect across all doubts.
+	// candidates gathers each suspect across all questions.
 	candidates map[identity]*candidate
-	index      map[trace.Place][]*Witness
+	index      map[trace.Place][]*Observation
 	stepLimit  int
 }
 
-// identity is the same for the same edit, whichever doubt it arose from.
+// identity is the same for the same edit, whichever question it arose from.
 type identity struct {
 	site trace.Site
 	at   hcl.Range
-	kind trace.SuspectKind
+	kind invert.SuspectKind
 	name string
 }
 
-func identify(s *trace.Suspect) identity {
+func identify(s *invert.Suspect) identity {
 	if s.Site != (trace.Site{}) {
 		return identity{site: s.Site, at: s.At}
 	}
 	return identity{at: s.At, kind: s.Kind, name: s.Name}
 }
 
-// Solve settles every doubt.
+// Solve settles every question.
 func Solve(p Problem) {
 	s := &solver{Problem: p, candidates: map[identity]*candidate{}, stepLimit: p.Tracer.Steps() + maxTrialSteps}
-	for _, doubt := range p.Doubts {
-		s.enter(doubt)
+	for _, question := range p.Questions {
+		s.enter(question)
 	}
-	for _, doubt := range p.Doubts {
-		s.settle(doubt)
+	for _, question := range p.Questions {
+		s.settle(question)
 	}
 	s.absorb()
 }
 
-// enter leaves each suspect in the doubt once, heaviest first, and files it under its candidate.
-func (s *solver) enter(doubt *Doubt) {
-	suspects := slices.Clone(doubt.Suspects)
+// enter leaves each suspect in the question once, heaviest first, and files it under its candidate.
+func (s *solver) enter(question *Question) {
+	suspects := slices.Clone(question.Suspects)
 	for i := range suspects {
 		suspects[i].Weight *= s.Prior(&suspects[i])
 	}
-	slices.SortStableFunc(suspects, func(a, b trace.Suspect) int { return cmp.Compare(untested(&b), untested(&a)) })
+	slices.SortStableFunc(suspects, func(a, b invert.Suspect) int { return cmp.Compare(untested(&b), untested(&a)) })
 	seen := map[identity]bool{}
-	doubt.Suspects = slices.Clone(slices.DeleteFunc(suspects, func(suspect trace.Suspect) bool {
+	question.Suspects = slices.Clone(slices.DeleteFunc(suspects, func(suspect invert.Suspect) bool {
 		id := identify(&suspect)
 		again := seen[id]
 		seen[id] = true
 		return again
 	}))
-	for i := range doubt.Suspects {
-		suspect := &doubt.Suspects[i]
+	for i := range question.Suspects {
+		suspect := &question.Suspects[i]
 		id := identify(suspect)
 		if s.candidates[id] == nil {
 			s.candidates[id] = &candidate{}
 		}
-		s.candidates[id].add(doubt, suspect)
+		s.candidates[id].add(question, suspect)
 	}
 }
 
-func untested(s *trace.Suspect) float64 {
+func untested(s *invert.Suspect) float64 {
 	if s.Exact {
 		return s.Weight
 	}
@@ -120,26 +121,26 @@ func untested(s *trace.Suspect) float64 {
 }
 
 // breadth favours the edit that explains more.
-func breadth(doubts int) float64 { return 1 + 0.5*math.Log(float64(max(doubts, 1))) }
+func breadth(questions int) float64 { return 1 + 0.5*math.Log(float64(max(questions, 1))) }
 
 type scored struct {
-	suspect *trace.Suspect
+	suspect *invert.Suspect
 	score   float64
 	strong  bool
 }
 
-func (s *solver) settle(doubt *Doubt) {
+func (s *solver) settle(question *Question) {
 	var ranking []scored
 	best := 0.0
-	for i := range doubt.Suspects {
-		suspect := &doubt.Suspects[i]
+	for i := range question.Suspects {
+		suspect := &question.Suspects[i]
 		c := s.candidates[identify(suspect)]
 		if suspect.Weight*breadth(c.count) < best*rivalShare {
 			continue
 		}
 		entry := scored{suspect, suspect.Weight, suspect.Exact}
-		if len(doubt.Suspects) > 1 {
-			entry = s.judge(doubt, suspect, c)
+		if len(question.Suspects) > 1 {
+			entry = s.judge(question, suspect, c)
 		}
 		ranking, best = append(ranking, entry), max(best, entry.score)
 	}
@@ -147,19 +148,19 @@ func (s *solver) settle(doubt *Doubt) {
 		return
 	}
 	slices.SortStableFunc(ranking, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
-	doubt.Best, doubt.Strong = ranking[0].suspect, ranking[0].strong
-	lines := []line{lineOf(doubt.Best)}
+	question.Best, question.Strong = ranking[0].suspect, ranking[0].strong
+	lines := []line{lineOf(question.Best)}
 	for _, entry := range ranking[1:] {
-		if at := lineOf(entry.suspect); entry.score >= best*share(entry.suspect) && len(doubt.Rivals) < maxRivals && !slices.Contains(lines, at) {
-			doubt.Rivals, lines = append(doubt.Rivals, entry.suspect), append(lines, at)
+		if at := lineOf(entry.suspect); entry.score >= best*share(entry.suspect) && len(question.Rivals) < maxRivals && !slices.Contains(lines, at) {
+			question.Rivals, lines = append(question.Rivals, entry.suspect), append(lines, at)
 		}
 	}
 }
 
 // share is how near to the best a suspect must come to be named. Any reference on the way could
 // have been redirected, so that alone is not worth a reader's time.
-func share(s *trace.Suspect) float64 {
-	if s.Kind == trace.Redirected {
+func share(s *invert.Suspect) float64 {
+	if s.Kind == invert.Redirected {
 		return 0.8
 	}
 	return rivalShare
@@ -170,22 +171,22 @@ type line struct {
 	number int
 }
 
-func lineOf(s *trace.Suspect) line { return line{s.At.Filename, s.At.Start.Line} }
+func lineOf(s *invert.Suspect) line { return line{s.At.Filename, s.At.Start.Line} }
 
-// judge scores a suspect by the best of the old values that any doubt gives it.
-func (s *solver) judge(doubt *Doubt, suspect *trace.Suspect, c *candidate) scored {
+// judge scores a suspect by the best of the old values that any question gives it.
+func (s *solver) judge(question *Question, suspect *invert.Suspect, c *candidate) scored {
 	if suspect.Site == (trace.Site{}) {
 		return scored{suspect, untested(suspect) * breadth(c.count), suspect.Exact}
 	}
 	best := scored{suspect: suspect}
 	for _, h := range c.hypothesesFor(suspect) {
 		s.try(suspect.Site, h, c)
-		factor, cures := 1.0, h.cures(doubt)
+		factor, cures := 1.0, h.cures(question)
 		switch {
 		case h.refuted && h.exact:
 			factor = factorRefuted
 		case h.refuted:
-			factor = factorDoubted * factorUntried
+			factor = factorRefutedProbe * factorUntried
 		case !cures && suspect.Exact:
 			factor = factorPartial
 		case !cures:

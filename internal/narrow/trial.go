@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
@@ -12,12 +13,12 @@ import (
 // Bounds that keep the tests of a large plan linear. What is not tested is taken at its weight.
 const (
 	maxTrialSteps = 3_000_000
-	maxSampled    = 32 // doubts on which one hypothesis is tried
+	maxSampled    = 32 // questions on which one hypothesis is tried
 	maxHypotheses = 6  // old values tried for one suspect
 )
 
-// A Witness is a fact about the old configuration: what an argument held, or which instances a block had.
-type Witness struct {
+// An Observation is a fact about the old configuration: what an argument held, or which instances a block had.
+type Observation struct {
 	// Places lists where an edit could change it.
 	Places func(*trace.World) []trace.Place
 	// Measure says how far a world is from the fact.
@@ -35,28 +36,28 @@ type Distance struct {
 	Unknown bool
 }
 
-// A candidate is one edit, with each old value that some doubt suggests for it.
+// A candidate is one edit, with each old value that some question suggests for it.
 type candidate struct {
 	count      int
-	sample     []*Doubt
+	sample     []*Question
 	hypotheses []*hypothesis
 }
 
 type hypothesis struct {
 	old   cty.Value
 	exact bool
-	// proposers counts the doubts that suggest this value.
+	// proposers counts the questions that suggest this value.
 	proposers int
 
 	tried            bool
 	refuted, worsens bool
-	cured            map[*Doubt]bool
+	cured            map[*Question]bool
 	curedCount       int
 }
 
-func (c *candidate) add(doubt *Doubt, suspect *trace.Suspect) {
+func (c *candidate) add(question *Question, suspect *invert.Suspect) {
 	if c.count++; len(c.sample) < maxSampled {
-		c.sample = append(c.sample, doubt)
+		c.sample = append(c.sample, question)
 	}
 	h := c.find(suspect.Assumption)
 	if h == nil && len(c.hypotheses) < maxHypotheses {
@@ -65,7 +66,7 @@ func (c *candidate) add(doubt *Doubt, suspect *trace.Suspect) {
 	}
 	if h != nil && suspect.Exact {
 		// A removed member's value may be a stand-in.
-		h.exact = h.exact || suspect.Kind != trace.Removed || suspect.Old != cty.NilVal
+		h.exact = h.exact || suspect.Kind != invert.Removed || suspect.Old != cty.NilVal
 		h.proposers++
 	}
 }
@@ -80,7 +81,7 @@ func (c *candidate) find(old cty.Value) *hypothesis {
 }
 
 // hypothesesFor gives a suspect its own old value if it has one, and otherwise all that others found.
-func (c *candidate) hypothesesFor(suspect *trace.Suspect) []*hypothesis {
+func (c *candidate) hypothesesFor(suspect *invert.Suspect) []*hypothesis {
 	if h := c.find(suspect.Assumption); h != nil && suspect.Exact && suspect.Old != cty.NilVal {
 		return []*hypothesis{h}
 	}
@@ -90,9 +91,9 @@ func (c *candidate) hypothesesFor(suspect *trace.Suspect) []*hypothesis {
 	return c.hypotheses
 }
 
-// cures takes the sample's word for a doubt beyond it.
-func (h *hypothesis) cures(doubt *Doubt) bool {
-	if cured, sampled := h.cured[doubt]; sampled {
+// cures takes the sample's word for a question beyond it.
+func (h *hypothesis) cures(question *Question) bool {
+	if cured, sampled := h.cured[question]; sampled {
 		return cured
 	}
 	return 2*h.curedCount > len(h.cured)
@@ -102,37 +103,37 @@ func (h *hypothesis) support(c *candidate) int {
 	return max(h.proposers, c.count*h.curedCount/max(len(h.cured), 1))
 }
 
-// try undoes the edit in a world of its own, and asks the witnesses.
+// try undoes the edit in a world of its own, and asks the observations.
 func (s *solver) try(site trace.Site, h *hypothesis, c *candidate) {
 	if h.tried || s.Tracer.Steps() > s.stepLimit {
 		return
 	}
-	h.tried, h.cured = true, map[*Doubt]bool{}
+	h.tried, h.cured = true, map[*Question]bool{}
 	world := s.World.Assume(site, h.old)
-	for _, witness := range s.witnesses(site.Place) {
-		base, now := witness.baseIn(s.World), witness.Measure(world)
+	for _, observation := range s.observations(site.Place) {
+		base, now := observation.baseIn(s.World), observation.Measure(world)
 		if base.Unknown || now.Unknown || now.Hard <= base.Hard {
 			continue
 		}
-		if h.worsens = true; witness.Unchanged {
+		if h.worsens = true; observation.Unchanged {
 			h.refuted = true
 			return
 		}
 	}
-	for _, doubt := range c.sample {
-		h.cured[doubt] = false
-		if doubt.Witness == nil {
+	for _, question := range c.sample {
+		h.cured[question] = false
+		if question.Observation == nil {
 			continue
 		}
-		base, now := doubt.Witness.baseIn(s.World), doubt.Witness.Measure(world)
+		base, now := question.Observation.baseIn(s.World), question.Observation.Measure(world)
 		if !now.Unknown && (now.Hard < base.Hard || now.Hard == base.Hard && now.Soft < base.Soft) {
-			h.cured[doubt] = true
+			h.cured[question] = true
 			h.curedCount++
 		}
 	}
 }
 
-func (w *Witness) baseIn(world *trace.World) Distance {
+func (w *Observation) baseIn(world *trace.World) Distance {
 	if w.base == nil {
 		base := w.Measure(world)
 		w.base = &base
@@ -140,13 +141,13 @@ func (w *Witness) baseIn(world *trace.World) Distance {
 	return *w.base
 }
 
-func (s *solver) witnesses(place trace.Place) []*Witness {
+func (s *solver) observations(place trace.Place) []*Observation {
 	if s.index == nil {
-		s.index = map[trace.Place][]*Witness{}
-		for _, witness := range s.Witnesses() {
-			for _, at := range witness.Places(s.World) {
-				if listed := s.index[at]; len(listed) == 0 || listed[len(listed)-1] != witness {
-					s.index[at] = append(listed, witness)
+		s.index = map[trace.Place][]*Observation{}
+		for _, observation := range s.Observations() {
+			for _, at := range observation.Places(s.World) {
+				if listed := s.index[at]; len(listed) == 0 || listed[len(listed)-1] != observation {
+					s.index[at] = append(listed, observation)
 				}
 			}
 		}

@@ -21,7 +21,7 @@ type Place struct {
 // A Site is a Place, or one member of the collection that is written there.
 type Site struct {
 	Place
-	member addr.Key
+	Member addr.Key
 }
 
 // Assume returns a world like w in which the site has another value. cty.NilVal takes a member away.
@@ -38,18 +38,18 @@ func (w *World) AssumeVariable(variable *config.Variable, v cty.Value) *World {
 }
 
 // assumeMember applies the world's assumption to the slots of the collection written at expr.
-func (w *World) assumeMember(expr hclsyntax.Expression, slots []slot) []slot {
+func (w *World) assumeMember(expr hclsyntax.Expression, slots []Entry) []Entry {
 	if w.assumed.expr != expr {
 		return slots
 	}
-	name, named := w.assumed.member.Name()
-	if index, _ := w.assumed.member.Index(); named {
-		slots = slices.DeleteFunc(slots, func(s slot) bool { return s.name == name })
+	name, named := w.assumed.Member.Name()
+	if index, _ := w.assumed.Member.Index(); named {
+		slots = slices.DeleteFunc(slots, func(s Entry) bool { return s.Name == name })
 	} else if index < len(slots) {
 		slots = slices.Delete(slots, index, index+1)
 	}
 	if w.assumedValue == cty.NilVal {
 		return slots
 	}
-	return append(slots, slot{name: name, node: fixed(w.assumedValue)})
+	return append(slots, Entry{Name: name, node: Fixed(w.assumedValue)})
 }

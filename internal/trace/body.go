@@ -7,9 +7,9 @@ import (
 
 // body gives a block as an object. Nested blocks of one type, written or dynamic, make one list.
 func (e *env) body(body *hclsyntax.Body, header hcl.Range) *Node {
-	b := &box{named: true, written: true, block: true, header: header}
+	b := &Collection{Named: true, Written: true, Block: true, header: header}
 	for name, attribute := range body.Attributes {
-		b.slots = append(b.slots, slot{name: name, lazy: func() *Node { return e.eval(attribute.Expr) }})
+		b.Entries = append(b.Entries, Entry{Name: name, lazy: func() *Node { return e.eval(attribute.Expr) }})
 	}
 	byType := map[string][]*hclsyntax.Block{}
 	for _, block := range body.Blocks {
@@ -20,9 +20,9 @@ func (e *env) body(body *hclsyntax.Body, header hcl.Range) *Node {
 		byType[name] = append(byType[name], block)
 	}
 	for name, blocks := range byType {
-		b.slots = append(b.slots, slot{name: name, lazy: func() *Node { return e.blocks(blocks, header) }})
+		b.Entries = append(b.Entries, Entry{Name: name, lazy: func() *Node { return e.blocks(blocks, header) }})
 	}
-	return e.boxed(nil, b)
+	return e.collection(nil, b)
 }
 
 func isDynamic(block *hclsyntax.Block) bool {
@@ -30,26 +30,26 @@ func isDynamic(block *hclsyntax.Block) bool {
 }
 
 func (e *env) blocks(blocks []*hclsyntax.Block, parent hcl.Range) *Node {
-	b := &box{written: true, block: true, header: parent, rekeyed: true}
+	b := &Collection{Written: true, Block: true, header: parent, Rekeyed: true}
 	var unknown []*Node
 	for _, block := range blocks {
 		if !isDynamic(block) {
-			b.slots = append(b.slots, slot{node: e.body(block.Body, block.DefRange())})
+			b.Entries = append(b.Entries, Entry{node: e.body(block.Body, block.DefRange())})
 			continue
 		}
 		collection, slots := e.dynamic(block)
-		b.bases, b.slots = append(b.bases, collection), append(b.slots, slots...)
-		if !collection.known() {
+		b.Bases, b.Entries = append(b.Bases, collection), append(b.Entries, slots...)
+		if !collection.Known() {
 			unknown = append(unknown, collection)
 		}
 	}
 	if len(unknown) > 0 {
-		return e.opaque(unknown[0].expr, append(unknown, b.parts()...)...)
+		return e.opaque(unknown[0].Expr, append(unknown, b.parts()...)...)
 	}
-	return e.boxed(nil, b)
+	return e.collection(nil, b)
 }
 
-func (e *env) dynamic(block *hclsyntax.Block) (collection *Node, slots []slot) {
+func (e *env) dynamic(block *hclsyntax.Block) (collection *Node, slots []Entry) {
 	forEach := block.Body.Attributes["for_each"].Expr
 	collection = e.eval(forEach)
 	iterator := block.Labels[0]
@@ -60,7 +60,7 @@ func (e *env) dynamic(block *hclsyntax.Block) (collection *Node, slots []slot) {
 	for _, content := range block.Body.Blocks {
 		for i, member := range members {
 			inner := e.with(iterator, e.pair(labels[i], member))
-			slots = append(slots, slot{node: inner.body(content.Body, block.DefRange()), from: member})
+			slots = append(slots, Entry{node: inner.body(content.Body, block.DefRange()), From: member})
 		}
 	}
 	return collection, slots
@@ -68,5 +68,5 @@ func (e *env) dynamic(block *hclsyntax.Block) (collection *Node, slots []slot) {
 
 // pair is the object behind each, or behind a dynamic block's iterator.
 func (e *env) pair(key, member *Node) *Node {
-	return e.boxed(nil, &box{named: true, slots: []slot{{name: "key", node: key}, {name: "value", node: member}}})
+	return e.collection(nil, &Collection{Named: true, Entries: []Entry{{Name: "key", node: key}, {Name: "value", node: member}}})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// templateCall names the concatenation of a template's parts.
-const templateCall = "template"
+// TemplateCall names the concatenation of a template's parts.
+const TemplateCall = "template"
 
 var operatorNames = map[*hclsyntax.Operation]string{
 	hclsyntax.OpLogicalOr: "||", hclsyntax.OpLogicalAnd: "&&", hclsyntax.OpLogicalNot: "!",
@@ -41,13 +41,13 @@ func (e *env) call(expr *hclsyntax.FunctionCallExpr) *Node {
 		args = append(args, e.eval(arg))
 	}
 	if last := len(args) - 1; expr.ExpandFinal && last >= 0 {
-		if !args[last].isSequence() {
+		if !args[last].IsSequence() {
 			return e.opaque(expr, args...)
 		}
 		if name == "merge" || name == "concat" {
 			return e.expanded(expr, name, args[:last], args[last])
 		}
-		args = append(args[:last:last], args[last].members()...)
+		args = append(args[:last:last], args[last].Members()...)
 	}
 	if n := e.special(expr, name, args); n != nil {
 		return n
@@ -79,7 +79,7 @@ func (e *env) machinePath(expr hclsyntax.Expression, name string, args []*Node) 
 	if len(args) != 1 {
 		return e.failure(expr, args...)
 	}
-	if path, ok := args[0].text(); ok && (strings.HasPrefix(path, "/") || name == "pathexpand" && !strings.HasPrefix(path, "~")) {
+	if path, ok := args[0].Text(); ok && (strings.HasPrefix(path, "/") || name == "pathexpand" && !strings.HasPrefix(path, "~")) {
 		return e.pass(expr, args[0])
 	}
 	machine := e.external(expr, &Source{Kind: Environment, Name: name + "()"}, value.Unknown).marked(unsure)
@@ -113,18 +113,18 @@ func (e *env) apply(expr hclsyntax.Expression, name string, args ...*Node) *Node
 func decide(name string, args []*Node) (cty.Value, bool) {
 	switch name {
 	case "length":
-		if len(args) == 1 && args[0].isCollection() && (args[0].core.box == nil || !args[0].core.box.uniform) {
-			return cty.NumberIntVal(int64(args[0].length())), true
+		if len(args) == 1 && args[0].IsCollection() && (args[0].Core.Collection == nil || !args[0].Core.Collection.uniform) {
+			return cty.NumberIntVal(int64(args[0].Len())), true
 		}
 	case "&&", "||":
 		for _, arg := range args {
-			if truth, ok := arg.truth(); ok && truth == (name == "||") {
+			if truth, ok := arg.Truth(); ok && truth == (name == "||") {
 				return cty.BoolVal(truth), true
 			}
 		}
 	case "==", "!=":
 		left, right := args[0], args[1]
-		if left.known() && right.known() && (left.null() != right.null() || typesDiffer(left.core.box, right.core.box)) {
+		if left.Known() && right.Known() && (left.IsNull() != right.IsNull() || typesDiffer(left.Core.Collection, right.Core.Collection)) {
 			return cty.BoolVal(name == "!="), true
 		}
 	}
@@ -132,8 +132,8 @@ func decide(name string, args []*Node) (cty.Value, bool) {
 }
 
 // typesDiffer is why `var.list == []` is false even for an empty list.
-func typesDiffer(a, b *box) bool {
-	return a != nil && b != nil && (a.typed && b.written || a.written && b.typed)
+func typesDiffer(a, b *Collection) bool {
+	return a != nil && b != nil && (a.Typed && b.Written || a.Written && b.Typed)
 }
 
 // compute calls a function on values. One that is not known gives an unknown, never an error.

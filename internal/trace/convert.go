@@ -18,7 +18,7 @@ var primitiveTypes = map[string]cty.Type{"string": cty.String, "number": cty.Num
 // convert applies a type constraint member by member. It reads the constraint's syntax rather than
 // its type, so that an optional attribute's default keeps its line.
 func (e *env) convert(n *Node, constraint hclsyntax.Expression) *Node {
-	if constraint == nil || !n.known() || n.null() {
+	if constraint == nil || !n.Known() || n.IsNull() {
 		return n
 	}
 	call, ok := constraint.(*hclsyntax.FunctionCallExpr)
@@ -28,18 +28,18 @@ func (e *env) convert(n *Node, constraint hclsyntax.Expression) *Node {
 	inner := call.Args[0]
 	attributes, isObject := inner.(*hclsyntax.ObjectConsExpr)
 	switch {
-	case call.Name == "object" && isObject && n.isMapping():
+	case call.Name == "object" && isObject && n.IsMapping():
 		return e.convertObject(n, attributes)
-	case call.Name == "set" && n.isSequence():
+	case call.Name == "set" && n.IsSequence():
 		return e.toSet(nil, e.convertMembers(n, inner))
-	case call.Name == "list" && n.isSequence(), call.Name == "map" && n.isMapping():
+	case call.Name == "list" && n.IsSequence(), call.Name == "map" && n.IsMapping():
 		return e.convertMembers(n, inner)
 	}
 	return n
 }
 
 func (e *env) primitive(n *Node, kind cty.Type) *Node {
-	if kind == cty.NilType || n.isCollection() || n.Value().Type() == kind {
+	if kind == cty.NilType || n.IsCollection() || n.Value().Type() == kind {
 		return n
 	}
 	converted, err := convert.Convert(n.Value(), kind)
@@ -52,22 +52,22 @@ func (e *env) primitive(n *Node, kind cty.Type) *Node {
 }
 
 func (e *env) convertMembers(n *Node, constraint hclsyntax.Expression) *Node {
-	b := &box{named: n.isMapping(), typed: true, bases: []*Node{n}}
-	for _, member := range n.members() {
+	b := &Collection{Named: n.IsMapping(), Typed: true, Bases: []*Node{n}}
+	for _, member := range n.Members() {
 		s := drawn(member)
 		s.node, s.lazy = nil, func() *Node { return e.convert(member, constraint) }
-		b.slots = append(b.slots, s)
+		b.Entries = append(b.Entries, s)
 	}
-	return e.boxed(nil, b)
+	return e.collection(nil, b)
 }
 
 func (e *env) convertObject(n *Node, attributes *hclsyntax.ObjectConsExpr) *Node {
-	b := &box{named: true, slots: make([]slot, len(attributes.Items))}
+	b := &Collection{Named: true, Entries: make([]Entry, len(attributes.Items))}
 	for i, item := range attributes.Items {
 		name := hcl.ExprAsKeyword(item.KeyExpr)
-		b.slots[i] = slot{name: name, lazy: func() *Node { return e.convertAttribute(n.Member(addr.NameKey(name)), item.ValueExpr) }}
+		b.Entries[i] = Entry{Name: name, lazy: func() *Node { return e.convertAttribute(n.Member(addr.NameKey(name)), item.ValueExpr) }}
 	}
-	return e.boxed(nil, b).marked(n.own & inherited)
+	return e.collection(nil, b).marked(n.own & inherited)
 }
 
 func (e *env) convertAttribute(member *Node, constraint hclsyntax.Expression) *Node {
@@ -75,33 +75,33 @@ func (e *env) convertAttribute(member *Node, constraint hclsyntax.Expression) *N
 	if !ok || optional.Name != "optional" || len(optional.Args) == 0 {
 		return e.convert(member, constraint)
 	}
-	if len(optional.Args) > 1 && member.null() {
-		member = e.choose(nil, e.eval(optional.Args[1]), &choice{skipped: []*Node{member}})
+	if len(optional.Args) > 1 && member.IsNull() {
+		member = e.choose(nil, e.eval(optional.Args[1]), &Choice{Skipped: []*Node{member}})
 	}
 	return e.convert(member, optional.Args[0])
 }
 
 func (e *env) toSet(expr hclsyntax.Expression, sequences ...*Node) *Node {
-	b := &box{typed: true, rekeyed: true, bases: sequences}
+	b := &Collection{Typed: true, Rekeyed: true, Bases: sequences}
 	for _, sequence := range sequences {
 		b.draw(sequence)
 	}
 	b.dropRepeats()
 	b.sortByValue()
-	n := e.boxed(expr, b)
+	n := e.collection(expr, b)
 	n.isSet = true
 	return n
 }
 
-func (b *box) draw(sequence *Node) {
-	for _, member := range sequence.members() {
-		b.slots = append(b.slots, drawn(member))
+func (b *Collection) draw(sequence *Node) {
+	for _, member := range sequence.Members() {
+		b.Entries = append(b.Entries, drawn(member))
 	}
 }
 
-func (b *box) dropRepeats() {
+func (b *Collection) dropRepeats() {
 	seen := map[string]bool{}
-	b.slots = slices.DeleteFunc(b.slots, func(s slot) bool {
+	b.Entries = slices.DeleteFunc(b.Entries, func(s Entry) bool {
 		v := s.node.Value()
 		text := value.Render(v)
 		repeat := seen[text] && v.IsWhollyKnown()
@@ -111,8 +111,8 @@ func (b *box) dropRepeats() {
 }
 
 // sortByValue orders strings and numbers as a set does. Other members keep their order.
-func (b *box) sortByValue() {
-	slices.SortStableFunc(b.slots, func(x, y slot) int {
+func (b *Collection) sortByValue() {
+	slices.SortStableFunc(b.Entries, func(x, y Entry) int {
 		left, right := x.node.Value(), y.node.Value()
 		if left.Type() == cty.Number && right.Type() == cty.Number {
 			first, _ := value.Number(left)

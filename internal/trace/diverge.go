@@ -25,7 +25,7 @@ func Diverge(current, old *Node) []Divergence {
 // DivergeShape is Diverge for the keys of a collection, whatever its members hold.
 func DivergeShape(current, old *Node) []Divergence {
 	d := &diverger{seen: map[[2]*Node]bool{}}
-	if current.isCollection() && old.isCollection() && !current.core.isSet && current.isMapping() {
+	if current.IsCollection() && old.IsCollection() && !current.Core.isSet && current.IsMapping() {
 		d.shape(current, old, nil)
 	} else {
 		d.value(current, old, nil)
@@ -56,33 +56,33 @@ func (d *diverger) value(n, o *Node, trail *Trail) bool {
 }
 
 func parallel(n, o *Node) bool {
-	return o != nil && n.op == o.op && n.expr == o.expr && len(n.inputs) == len(o.inputs)
+	return o != nil && n.Op == o.Op && n.Expr == o.Expr && len(n.Inputs) == len(o.Inputs)
 }
 
 func (d *diverger) step(n, o *Node, trail *Trail) bool {
 	switch {
 	case !parallel(n, o):
 		return d.unpaired(n, o, trail)
-	case n.op == opPass:
-		trail = trail.through(n)
-		return d.passage(n, o, trail) || d.value(n.inner, o.inner, trail) || d.shape(n.within, o.within, trail)
-	case n.op == opSource:
-		if n.source.Instance != o.source.Instance {
+	case n.Op == OpPass:
+		trail = trail.Through(n)
+		return d.passage(n, o, trail) || d.value(n.Inner, o.Inner, trail) || d.shape(n.Within, o.Within, trail)
+	case n.Op == OpSource:
+		if n.Source.Instance != o.Source.Instance {
 			return false // the collection that holds them has shifted
 		}
-		d.found = append(d.found, Divergence{n.source, trail})
+		d.found = append(d.found, Divergence{n.Source, trail})
 		return true
-	case n.op == opBox:
+	case n.Op == OpCollection:
 		return d.members(n, o, trail)
-	case n.op == opMissing:
+	case n.Op == OpMissing:
 		return false
 	}
 	found := false
-	for i, input := range n.inputs {
-		if n.name == "length" && input.isCollection() {
-			found = d.shape(input, o.inputs[i], trail)
+	for i, input := range n.Inputs {
+		if n.Function == "length" && input.IsCollection() {
+			found = d.shape(input, o.Inputs[i], trail)
 		} else {
-			found = d.value(input, o.inputs[i], trail) || found
+			found = d.value(input, o.Inputs[i], trail) || found
 		}
 	}
 	return found
@@ -90,16 +90,16 @@ func (d *diverger) step(n, o *Node, trail *Trail) bool {
 
 // passage follows a choice that falls otherwise, in a pass or on the way to its collection.
 func (d *diverger) passage(n, o *Node, trail *Trail) bool {
-	if now, then := n.choice, o.choice; now != nil && then != nil {
-		if d.value(now.condition, then.condition, trail) || d.value(now.selector, then.selector, trail) {
+	if now, then := n.Choice, o.Choice; now != nil && then != nil {
+		if d.value(now.Condition, then.Condition, trail) || d.value(now.Selector, then.Selector, trail) {
 			return true
 		}
-		if at := min(len(now.skipped), len(then.skipped)); len(now.skipped) != len(then.skipped) {
+		if at := min(len(now.Skipped), len(then.Skipped)); len(now.Skipped) != len(then.Skipped) {
 			return d.value(n.option(at), o.option(at), trail)
 		}
 	}
-	for n, o = n.within, o.within; n != nil && parallel(n, o) && n.op == opPass; n, o = n.inner, o.inner {
-		if trail = trail.through(n); d.passage(n, o, trail) {
+	for n, o = n.Within, o.Within; n != nil && parallel(n, o) && n.Op == OpPass; n, o = n.Inner, o.Inner {
+		if trail = trail.Through(n); d.passage(n, o, trail) {
 			return true
 		}
 	}
@@ -108,39 +108,39 @@ func (d *diverger) passage(n, o *Node, trail *Trail) bool {
 
 // option is the choice's i-th option, up to the one that was taken.
 func (n *Node) option(i int) *Node {
-	if i < len(n.choice.skipped) {
-		return n.choice.skipped[i]
+	if i < len(n.Choice.Skipped) {
+		return n.Choice.Skipped[i]
 	}
-	return n.inner
+	return n.Inner
 }
 
 func (d *diverger) members(n, o *Node, trail *Trail) bool {
 	found := false
 	if !slices.Equal(n.Keys(), o.Keys()) {
 		found = d.shape(n, o, trail)
-		if found && !n.box.named {
+		if found && !n.Collection.Named {
 			return true // positions no longer pair the members
 		}
 	}
-	olds := o.members()
+	olds := o.Members()
 	for i, key := range n.Keys() {
-		j, ok := o.box.find(key)
+		j, ok := o.Collection.Find(key)
 		if n.isSet {
-			j, ok = counterpart(&n.box.slots[i], o.box, j, ok)
+			j, ok = counterpart(&n.Collection.Entries[i], o.Collection, j, ok)
 		}
 		if ok {
-			found = d.value(n.box.member(i), olds[j].inner, trail) || found
+			found = d.value(n.Collection.Member(i), olds[j].Inner, trail) || found
 		} else if !found {
-			found = d.value(n.box.member(i), nil, trail)
+			found = d.value(n.Collection.Member(i), nil, trail)
 		}
 	}
 	return found || d.shape(n, o, trail)
 }
 
 // counterpart finds the member of a set that was drawn from the same position, since values decide the order.
-func counterpart(s *slot, in *box, fallback int, ok bool) (int, bool) {
-	if s.from != nil && len(in.slots) <= maxPaired {
-		if at := slices.IndexFunc(in.slots, func(old slot) bool { return old.from != nil && old.from.key == s.from.key }); at >= 0 {
+func counterpart(s *Entry, in *Collection, fallback int, ok bool) (int, bool) {
+	if s.From != nil && len(in.Entries) <= maxPaired {
+		if at := slices.IndexFunc(in.Entries, func(old Entry) bool { return old.From != nil && old.From.Key == s.From.Key }); at >= 0 {
 			return at, true
 		}
 	}
@@ -148,54 +148,54 @@ func counterpart(s *slot, in *box, fallback int, ok bool) (int, bool) {
 }
 
 func (d *diverger) shape(n, o *Node, trail *Trail) bool {
-	if n == nil || o == nil || n.own&varies == 0 && o.own&varies == 0 && n.core.op == opBox {
+	if n == nil || o == nil || n.own&varies == 0 && o.own&varies == 0 && n.Core.Op == OpCollection {
 		return false
 	}
-	for ; parallel(n, o) && n.op == opPass; n, o = n.inner, o.inner {
-		if trail = trail.through(n); d.passage(n, o, trail) {
+	for ; parallel(n, o) && n.Op == OpPass; n, o = n.Inner, o.Inner {
+		if trail = trail.Through(n); d.passage(n, o, trail) {
 			return true
 		}
 	}
-	if !parallel(n, o) || n.op != opBox {
+	if !parallel(n, o) || n.Op != OpCollection {
 		return d.value(n, o, trail)
 	}
-	now, then := n.box, o.box
+	now, then := n.Collection, o.Collection
 	found := d.instances(n, trail)
-	for i := range min(len(now.bases), len(then.bases)) {
-		found = d.shape(now.bases[i], then.bases[i], trail) || found
+	for i := range min(len(now.Bases), len(then.Bases)) {
+		found = d.shape(now.Bases[i], then.Bases[i], trail) || found
 	}
-	for i := range min(len(now.inputs), len(then.inputs)) {
-		found = d.value(now.inputs[i], then.inputs[i], trail) || found
+	for i := range min(len(now.Inputs), len(then.Inputs)) {
+		found = d.value(now.Inputs[i], then.Inputs[i], trail) || found
 	}
 	return found || d.admissions(now, then, trail)
 }
 
 // admissions follows the conditions and the names of the members that come from the same element.
-func (d *diverger) admissions(now, then *box, trail *Trail) bool {
-	earlier := map[addr.Key]slot{}
-	for _, s := range slices.Concat(then.slots, then.dropped) {
-		if s.from != nil {
-			earlier[s.from.key] = s
+func (d *diverger) admissions(now, then *Collection, trail *Trail) bool {
+	earlier := map[addr.Key]Entry{}
+	for _, s := range slices.Concat(then.Entries, then.Dropped) {
+		if s.From != nil {
+			earlier[s.From.Key] = s
 		}
 	}
 	found := false
-	for _, s := range slices.Concat(now.slots, now.dropped) {
-		var old slot
-		if s.from != nil {
-			old = earlier[s.from.key]
+	for _, s := range slices.Concat(now.Entries, now.Dropped) {
+		var old Entry
+		if s.From != nil {
+			old = earlier[s.From.Key]
 		}
-		found = d.value(s.guard, old.guard, trail) || d.value(s.label, old.label, trail) || found
+		found = d.value(s.Guard, old.Guard, trail) || d.value(s.Label, old.Label, trail) || found
 	}
 	return found
 }
 
 // instances reports the instances of a resource that only one world has.
 func (d *diverger) instances(n *Node, trail *Trail) bool {
-	source := n.box.instances
+	source := n.Collection.instances
 	if source == nil {
 		return false
 	}
-	book := n.in.world.tracer.ledger
+	book := n.in.world.tracer.objects
 	for _, key := range book.keys[source.Instance.Resource] {
 		instance := source.Instance.Instance(key)
 		if r := book.records[instance]; r.old == nil || r.new == nil {
@@ -208,19 +208,19 @@ func (d *diverger) instances(n *Node, trail *Trail) bool {
 // unpaired takes every source that varies, where the two derivations have nothing in common. An
 // unknown comes from unknowns alone.
 func (d *diverger) unpaired(n, o *Node, trail *Trail) bool {
-	for at := n; at.op == opPass; at = at.inner {
-		trail = trail.through(at)
+	for at := n; at.Op == OpPass; at = at.Inner {
+		trail = trail.Through(at)
 	}
 	start := len(d.found)
 	var known []Divergence
 	w := newWalker(func(at *Node, _, whole bool) {
 		switch {
-		case at.op == opBox && whole && n.known():
+		case at.Op == OpCollection && whole && n.Known():
 			d.instances(at, trail)
-		case at.op == opSource && (n.known() || !at.value.IsWhollyKnown()):
-			d.found = append(d.found, Divergence{at.source, trail})
-		case at.op == opSource:
-			known = append(known, Divergence{at.source, trail})
+		case at.Op == OpSource && (n.Known() || !at.value.IsWhollyKnown()):
+			d.found = append(d.found, Divergence{at.Source, trail})
+		case at.Op == OpSource:
+			known = append(known, Divergence{at.Source, trail})
 		}
 	})
 	w.only = varies

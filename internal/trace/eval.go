@@ -26,8 +26,8 @@ func (e *env) with(symbol string, bound *Node) *env {
 
 func (e *env) eval(expr hclsyntax.Expression) *Node {
 	w := e.world
-	if w.assumed.expr == expr && w.assumed.member.IsNone() {
-		return fixed(w.assumedValue)
+	if w.assumed.expr == expr && w.assumed.Member.IsNone() {
+		return Fixed(w.assumedValue)
 	}
 	if w.depth++; w.depth > maxDepth || !w.tracer.spend() {
 		w.depth--
@@ -102,16 +102,16 @@ func (e *env) template(expr *hclsyntax.TemplateExpr) *Node {
 }
 
 func (e *env) templateJoin(expr *hclsyntax.TemplateJoinExpr) *Node {
-	return e.apply(expr, "join", fixed(cty.StringVal("")), e.eval(expr.Tuple))
+	return e.apply(expr, "join", Fixed(cty.StringVal("")), e.eval(expr.Tuple))
 }
 
 func (e *env) concatenate(expr hclsyntax.Expression, parts []*Node) *Node {
 	var text strings.Builder
 	known := true
 	for _, part := range parts {
-		piece, ok := part.text()
-		if !ok && part.known() {
-			return e.computed(expr, templateCall, value.Unknown, parts...).marked(failed)
+		piece, ok := part.Text()
+		if !ok && part.Known() {
+			return e.computed(expr, TemplateCall, value.Unknown, parts...).marked(failed)
 		}
 		known = known && ok
 		text.WriteString(piece)
@@ -120,41 +120,41 @@ func (e *env) concatenate(expr hclsyntax.Expression, parts []*Node) *Node {
 		known, e.world.tracer.exhausted = false, true
 	}
 	if !known {
-		return e.computed(expr, templateCall, value.Unknown, parts...)
+		return e.computed(expr, TemplateCall, value.Unknown, parts...)
 	}
-	return e.computed(expr, templateCall, cty.StringVal(text.String()), parts...)
+	return e.computed(expr, TemplateCall, cty.StringVal(text.String()), parts...)
 }
 
 func (e *env) tuple(expr *hclsyntax.TupleConsExpr) *Node {
-	b := &box{written: true, slots: make([]slot, len(expr.Exprs))}
+	b := &Collection{Written: true, Entries: make([]Entry, len(expr.Exprs))}
 	for i, element := range expr.Exprs {
-		b.slots[i].node = e.eval(element)
+		b.Entries[i].node = e.eval(element)
 	}
-	b.slots = e.world.assumeMember(expr, b.slots)
-	return e.boxed(expr, b)
+	b.Entries = e.world.assumeMember(expr, b.Entries)
+	return e.collection(expr, b)
 }
 
 func (e *env) object(expr *hclsyntax.ObjectConsExpr) *Node {
-	b := &box{named: true, written: true, slots: make([]slot, len(expr.Items))}
+	b := &Collection{Named: true, Written: true, Entries: make([]Entry, len(expr.Items))}
 	known := true
 	for i, item := range expr.Items {
 		label := e.eval(item.KeyExpr)
-		name, ok := label.text()
+		name, ok := label.Text()
 		known = known && ok
-		b.slots[i] = slot{name: name, label: label, node: e.eval(item.ValueExpr)}
+		b.Entries[i] = Entry{Name: name, Label: label, node: e.eval(item.ValueExpr)}
 	}
 	if !known {
 		return e.opaque(expr, b.parts()...)
 	}
-	b.slots = e.world.assumeMember(expr, b.slots)
-	return e.boxed(expr, b)
+	b.Entries = e.world.assumeMember(expr, b.Entries)
+	return e.collection(expr, b)
 }
 
-// parts lists all that went into a box whose shape turned out unknown.
-func (b *box) parts() []*Node {
+// parts lists all that went into a collection whose shape turned out unknown.
+func (b *Collection) parts() []*Node {
 	var parts []*Node
-	for _, s := range b.slots {
-		for _, part := range []*Node{s.label, s.guard, s.node} {
+	for _, s := range b.Entries {
+		for _, part := range []*Node{s.Label, s.Guard, s.node} {
 			if part != nil {
 				parts = append(parts, part)
 			}
@@ -165,7 +165,7 @@ func (b *box) parts() []*Node {
 
 func (e *env) conditional(expr *hclsyntax.ConditionalExpr) *Node {
 	condition := e.eval(expr.Condition)
-	truth, ok := condition.truth()
+	truth, ok := condition.Truth()
 	if !ok {
 		n := e.opaque(expr, condition, e.eval(expr.TrueResult), e.eval(expr.FalseResult))
 		n.own = n.own&^failed | condition.marks()&failed
@@ -175,7 +175,7 @@ func (e *env) conditional(expr *hclsyntax.ConditionalExpr) *Node {
 	if !truth {
 		taken, other = other, taken
 	}
-	return e.choose(expr, e.eval(taken), &choice{condition: condition, other: e.later(other)})
+	return e.choose(expr, e.eval(taken), &Choice{Condition: condition, Other: e.later(other)})
 }
 
 // later evaluates expr on first use.
@@ -209,8 +209,8 @@ func (e *env) traverse(expr hclsyntax.Expression, n *Node, steps hcl.Traversal) 
 func (n *Node) required(key addr.Key) *Node {
 	member := n.Member(key)
 	if member.Missing() {
-		member.core.value = value.Unknown
-		member.core.marked(failed)
+		member.Core.value = value.Unknown
+		member.Core.marked(failed)
 		member.marked(failed)
 	}
 	return member
@@ -218,7 +218,7 @@ func (n *Node) required(key addr.Key) *Node {
 
 // keyOf reads a value as a key of n.
 func (n *Node) keyOf(v cty.Value) (addr.Key, bool) {
-	if n.isSequence() || !n.isMapping() && v.Type() == cty.Number {
+	if n.IsSequence() || !n.IsMapping() && v.Type() == cty.Number {
 		index, ok := value.Number(v)
 		return addr.IndexKey(int(index)), ok
 	}
@@ -227,7 +227,7 @@ func (n *Node) keyOf(v cty.Value) (addr.Key, bool) {
 }
 
 func (e *env) index(expr hclsyntax.Expression, collection, selector *Node) *Node {
-	if !selector.known() {
+	if !selector.Known() {
 		return e.anyMember(expr, collection, selector)
 	}
 	key, ok := collection.keyOf(selector.Value())
@@ -239,15 +239,15 @@ func (e *env) index(expr hclsyntax.Expression, collection, selector *Node) *Node
 
 // selected records that a computed key picked the member.
 func (e *env) selected(expr hclsyntax.Expression, member, selector *Node) *Node {
-	member.expr, member.in, member.choice = expr, e.module, &choice{selector: selector}
+	member.Expr, member.in, member.Choice = expr, e.module, &Choice{Selector: selector}
 	return member.marked(selector.marks() & inherited)
 }
 
 // anyMember stands for a member whose key is unknown. Where one member stands for them all, as in
 // the static world, later steps go on into it.
 func (e *env) anyMember(expr hclsyntax.Expression, collection, selector *Node) *Node {
-	if e.world.age == static && collection.length() == 1 {
-		return e.selected(expr, collection.members()[0], selector)
+	if e.world.age == static && collection.Len() == 1 {
+		return e.selected(expr, collection.Members()[0], selector)
 	}
 	return e.opaque(expr, collection, selector)
 }

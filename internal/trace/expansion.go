@@ -80,7 +80,7 @@ func (m *module) expansion(meta *config.Meta) *Expansion {
 		x = keyed(m.env.eval(meta.ForEach.Expr))
 	default:
 		x = &Expansion{Node: m.env.eval(meta.Enabled.Expr)}
-		enabled, known := x.Node.truth()
+		enabled, known := x.Node.Truth()
 		if x.Known = known; enabled || !known {
 			x.Keys = single.Keys
 		}
@@ -103,20 +103,20 @@ func counted(n *Node) *Expansion {
 
 func keyed(n *Node) *Expansion {
 	unknown := &Expansion{Node: n, Keys: []addr.Key{addr.NameKey("*")}}
-	if n.isMapping() {
+	if n.IsMapping() {
 		return &Expansion{Node: n, Keys: n.Keys(), Known: true}
 	}
-	if !n.isSequence() {
+	if !n.IsSequence() {
 		return unknown
 	}
 	x := &Expansion{Node: n, Known: true, positions: map[addr.Key]addr.Key{}}
-	for _, member := range n.members() {
-		name, ok := member.text()
+	for _, member := range n.Members() {
+		name, ok := member.Text()
 		if !ok {
 			return unknown
 		}
 		x.Keys = append(x.Keys, addr.NameKey(name))
-		x.positions[addr.NameKey(name)] = member.key
+		x.positions[addr.NameKey(name)] = member.Key
 	}
 	slices.SortFunc(x.Keys, addr.Key.Compare)
 	return x
@@ -128,12 +128,12 @@ func (x *Expansion) Has(key addr.Key) bool {
 	return found
 }
 
-// member is the element of for_each behind an instance.
-func (x *Expansion) member(key addr.Key) *Node {
-	if x.Node.isSequence() {
+// Element is the element of for_each behind an instance.
+func (x *Expansion) Element(key addr.Key) *Node {
+	if x.Node.IsSequence() {
 		position, found := x.positions[key]
 		if !found && x.Known {
-			position = addr.IndexKey(x.Node.length())
+			position = addr.IndexKey(x.Node.Len())
 		} else if !found {
 			position = addr.IndexKey(0)
 		}
@@ -147,20 +147,28 @@ func (x *Expansion) member(key addr.Key) *Node {
 func (m *module) repeated(meta *config.Meta, key addr.Key) *env {
 	switch {
 	case meta.Count != nil:
-		index := fixed(value.OfKey(key))
+		index := Fixed(value.OfKey(key))
 		if m.world.age == static && !m.expansion(meta).Known {
-			index = fixed(cty.UnknownVal(cty.Number))
+			index = Fixed(cty.UnknownVal(cty.Number))
 		}
-		return m.env.with("count", m.env.boxed(nil, &box{named: true, slots: []slot{{name: "index", node: index}}}))
+		return m.env.with("count", m.env.collection(nil, &Collection{Named: true, Entries: []Entry{{Name: "index", node: index}}}))
 	case meta.ForEach != nil:
-		x, label := m.expansion(meta), fixed(value.OfKey(key))
-		member := x.member(key)
+		x, label := m.expansion(meta), Fixed(value.OfKey(key))
+		member := x.Element(key)
 		if m.world.age == static && !x.Known {
 			label = m.env.opaque(meta.ForEach.Expr, x.Node).asLabel()
-		} else if m.world.age != static && x.Node.isSequence() {
+		} else if m.world.age != static && x.Node.IsSequence() {
 			member = label
 		}
 		return m.env.with("each", m.env.pair(label, member))
 	}
 	return m.env
+}
+
+// Label is the value that gives an instance its key.
+func (x *Expansion) Label(key addr.Key) *Node {
+	if x.Node.IsSequence() {
+		return x.Element(key)
+	}
+	return x.Node.Label(key)
 }

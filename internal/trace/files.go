@@ -23,7 +23,7 @@ func (e *env) reader(expr *hclsyntax.FunctionCallExpr, name string, args []*Node
 	switch name {
 	case "file", "templatefile":
 		file, content, ok := e.read(args[0])
-		if !ok || name == "templatefile" && (len(args) != 2 || !args[1].isMapping()) {
+		if !ok || name == "templatefile" && (len(args) != 2 || !args[1].IsMapping()) {
 			return e.computed(expr, name, value.Unknown, args...).marked(unsure)
 		}
 		if name == "file" {
@@ -31,7 +31,7 @@ func (e *env) reader(expr *hclsyntax.FunctionCallExpr, name string, args []*Node
 		}
 		return e.fromFile(expr, args[0], e.rendered(e.document(file, name, content, parseTemplate), args[1]))
 	case "templatestring":
-		if text, ok := args[0].text(); ok && len(args) == 2 && args[1].isMapping() {
+		if text, ok := args[0].Text(); ok && len(args) == 2 && args[1].IsMapping() {
 			rendered := e.rendered(parseTemplate("", text), args[1])
 			return e.computed(expr, name, rendered.Value(), args...)
 		}
@@ -43,7 +43,7 @@ func (e *env) reader(expr *hclsyntax.FunctionCallExpr, name string, args []*Node
 }
 
 func (e *env) read(name *Node) (file, content string, ok bool) {
-	if file, ok = name.text(); !ok {
+	if file, ok = name.Text(); !ok {
 		return "", "", false
 	}
 	t := e.world.tracer
@@ -58,7 +58,7 @@ func (e *env) read(name *Node) (file, content string, ok bool) {
 }
 
 func (e *env) fromFile(expr hclsyntax.Expression, name, content *Node) *Node {
-	return e.choose(expr, content, &choice{selector: name})
+	return e.choose(expr, content, &Choice{Selector: name})
 }
 
 func (e *env) document(file, reading, content string, parse func(file, content string) hclsyntax.Expression) hclsyntax.Expression {
@@ -78,8 +78,8 @@ func (e *env) rendered(template hclsyntax.Expression, variables *Node) *Node {
 	w.rendering = append(w.rendering, template)
 	defer func() { w.rendering = w.rendering[:len(w.rendering)-1] }()
 	inner := e.env
-	for _, member := range variables.members() {
-		name, _ := member.key.Name()
+	for _, member := range variables.Members() {
+		name, _ := member.Key.Name()
 		inner = inner.with(name, member)
 	}
 	return inner.eval(template)
@@ -101,12 +101,12 @@ func parseTemplate(file, content string) hclsyntax.Expression {
 // decoded turns a data file into literals. The values are the decoding function's own; the YAML
 // parser, which reads JSON too, gives only their lines.
 func (e *env) decoded(expr hclsyntax.Expression, name string, text *Node) *Node {
-	literal := text.core
-	if literal.op != opLiteral {
+	literal := text.Core
+	if literal.Op != OpLiteral {
 		return nil
 	}
-	t, file := e.world.tracer, literal.expr.Range().Filename
-	if t.documents[documentKey{file, "file"}] != literal.expr {
+	t, file := e.world.tracer, literal.Expr.Range().Filename
+	if t.documents[documentKey{file, "file"}] != literal.Expr {
 		return nil
 	}
 	document := e.document(file, name, string(t.texts[file]), func(file, content string) hclsyntax.Expression {

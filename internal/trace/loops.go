@@ -9,40 +9,40 @@ import (
 // iterations returns the label and the member of each element. An unknown collection gives one
 // pair that stands for them all, so that what the loop's body reads is still traced.
 func (e *env) iterations(expr hclsyntax.Expression, collection *Node) (labels, members []*Node) {
-	if !collection.known() {
+	if !collection.Known() {
 		return []*Node{e.opaque(expr, collection).asLabel()}, []*Node{collection.Member(addr.IndexKey(0))}
 	}
 	for _, key := range collection.Keys() {
-		labels, members = append(labels, collection.label(key)), append(members, collection.Member(key))
+		labels, members = append(labels, collection.Label(key)), append(members, collection.Member(key))
 	}
 	return labels, members
 }
 
 func (e *env) forExpr(expr *hclsyntax.ForExpr) *Node {
 	collection := e.eval(expr.CollExpr)
-	if collection.known() && !collection.isCollection() {
+	if collection.Known() && !collection.IsCollection() {
 		return e.failure(expr, collection)
 	}
-	b := &box{named: expr.KeyExpr != nil, bases: []*Node{collection}, rekeyed: !keepsKeys(expr)}
-	known := collection.known()
+	b := &Collection{Named: expr.KeyExpr != nil, Bases: []*Node{collection}, Rekeyed: !keepsKeys(expr)}
+	known := collection.Known()
 	labels, members := e.iterations(expr, collection)
 	for i, member := range members {
 		body := e.with(expr.ValVar, member).with(expr.KeyVar, labels[i])
 		s, kept, sure := body.iteration(expr, member)
 		known = known && sure
 		if kept {
-			b.slots = append(b.slots, s)
+			b.Entries = append(b.Entries, s)
 		} else {
-			b.dropped = append(b.dropped, s)
+			b.Dropped = append(b.Dropped, s)
 		}
 	}
 	if !known {
 		return e.opaque(expr, append(b.parts(), collection)...)
 	}
 	if expr.Group {
-		b.slots = e.group(expr, b)
+		b.Entries = e.group(expr, b)
 	}
-	return e.boxed(expr, b)
+	return e.collection(expr, b)
 }
 
 func keepsKeys(expr *hclsyntax.ForExpr) bool {
@@ -50,18 +50,18 @@ func keepsKeys(expr *hclsyntax.ForExpr) bool {
 	return ok && len(key.Traversal) == 1 && key.Traversal.RootName() == expr.KeyVar
 }
 
-func (e *env) iteration(expr *hclsyntax.ForExpr, member *Node) (s slot, kept, sure bool) {
-	s.from, kept, sure = member, true, true
+func (e *env) iteration(expr *hclsyntax.ForExpr, member *Node) (s Entry, kept, sure bool) {
+	s.From, kept, sure = member, true, true
 	if expr.CondExpr != nil {
-		s.guard = e.eval(expr.CondExpr)
-		kept, sure = s.guard.truth()
+		s.Guard = e.eval(expr.CondExpr)
+		kept, sure = s.Guard.Truth()
 		kept = kept || !sure
 	}
 	if expr.KeyExpr != nil {
 		label := e.eval(expr.KeyExpr)
-		name, ok := label.text()
-		if s.name = name; kept {
-			s.label, sure = label, sure && ok
+		name, ok := label.Text()
+		if s.Name = name; kept {
+			s.Label, sure = label, sure && ok
 		}
 	}
 	if kept {
@@ -72,18 +72,18 @@ func (e *env) iteration(expr *hclsyntax.ForExpr, member *Node) (s slot, kept, su
 	return s, kept, sure
 }
 
-func (e *env) group(expr *hclsyntax.ForExpr, all *box) []slot {
-	groups := map[string]*box{}
-	var slots []slot
-	for _, s := range all.slots {
-		if groups[s.name] == nil {
-			groups[s.name] = &box{bases: all.bases, rekeyed: true}
+func (e *env) group(expr *hclsyntax.ForExpr, all *Collection) []Entry {
+	groups := map[string]*Collection{}
+	var slots []Entry
+	for _, s := range all.Entries {
+		if groups[s.Name] == nil {
+			groups[s.Name] = &Collection{Bases: all.Bases, Rekeyed: true}
 			slots = append(slots, s)
 		}
-		groups[s.name].slots = append(groups[s.name].slots, s)
+		groups[s.Name].Entries = append(groups[s.Name].Entries, s)
 	}
 	for i := range slots {
-		slots[i].node = e.boxed(expr, groups[slots[i].name])
+		slots[i].node = e.collection(expr, groups[slots[i].Name])
 	}
 	return slots
 }
@@ -94,17 +94,17 @@ func (e *env) splat(expr *hclsyntax.SplatExpr) *Node {
 		return (&env{module: e.module, outer: e, item: expr.Item, bound: item}).eval(expr.Each)
 	}
 	switch {
-	case !source.known():
+	case !source.Known():
 		_, members := e.iterations(expr, source)
 		return e.opaque(expr, each(members[0]))
-	case source.null():
-		return e.boxed(expr, &box{inputs: []*Node{source}})
-	case !source.isSequence():
-		return e.boxed(expr, &box{slots: []slot{{node: each(source)}}})
+	case source.IsNull():
+		return e.collection(expr, &Collection{Inputs: []*Node{source}})
+	case !source.IsSequence():
+		return e.collection(expr, &Collection{Entries: []Entry{{node: each(source)}}})
 	}
-	b := &box{bases: []*Node{source}}
-	for _, member := range source.members() {
-		b.slots = append(b.slots, slot{node: each(member), from: member})
+	b := &Collection{Bases: []*Node{source}}
+	for _, member := range source.Members() {
+		b.Entries = append(b.Entries, Entry{node: each(member), From: member})
 	}
-	return e.boxed(expr, b)
+	return e.collection(expr, b)
 }

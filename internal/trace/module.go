@@ -22,6 +22,7 @@ type module struct {
 	// memo is keyed by the declaration that was evaluated.
 	memo       map[any]*Node
 	expansions map[*config.Meta]*Expansion
+	unused     map[string][]*Node
 }
 
 func (w *World) module(at addr.Module) *module {
@@ -109,7 +110,7 @@ func (e *env) named(expr hclsyntax.Expression, root, kind, name string) *Node {
 		return e.path(expr, name)
 	case "terraform", "tofu":
 		if workspace := e.world.tracer.plan.Workspace; name == "workspace" && workspace != "" {
-			return fixed(cty.StringVal(workspace))
+			return Fixed(cty.StringVal(workspace))
 		}
 		return e.opaque(expr).marked(unsure)
 	case "data":
@@ -123,9 +124,9 @@ func (e *env) named(expr hclsyntax.Expression, root, kind, name string) *Node {
 func (e *env) path(expr hclsyntax.Expression, name string) *Node {
 	switch name {
 	case "module":
-		return fixed(cty.StringVal(cmp.Or(e.config.Dir, ".")))
+		return Fixed(cty.StringVal(cmp.Or(e.config.Dir, ".")))
 	case "root":
-		return fixed(cty.StringVal("."))
+		return Fixed(cty.StringVal("."))
 	}
 	return e.external(expr, &Source{Kind: Environment, Name: "path." + name}, value.Unknown).marked(unsure)
 }
@@ -157,11 +158,11 @@ func (m *module) outputs(call *config.Call, key addr.Key) *Node {
 		source := &Source{Kind: Unloaded, Name: "module." + call.Name, At: call.Header}
 		return m.env.external(nil, source, value.Unknown).marked(unsure)
 	}
-	b := &box{named: true}
+	b := &Collection{Named: true}
 	for name, output := range child.config.Outputs {
-		b.slots = append(b.slots, slot{name: name, lazy: func() *Node { return child.output(output) }})
+		b.Entries = append(b.Entries, Entry{Name: name, lazy: func() *Node { return child.output(output) }})
 	}
-	return m.env.boxed(nil, b)
+	return m.env.collection(nil, b)
 }
 
 func (m *module) output(output *config.Output) *Node {
@@ -181,27 +182,27 @@ func (m *module) output(output *config.Output) *Node {
 func (m *module) collect(meta *config.Meta, keys []addr.Key, expansion *Expansion, instance func(addr.Key) *Node) *Node {
 	if meta.Count == nil && meta.ForEach == nil {
 		if meta.Enabled != nil && len(keys) == 0 {
-			return m.env.choose(nil, fixed(value.Null), &choice{condition: m.env.eval(meta.Enabled.Expr)})
+			return m.env.choose(nil, Fixed(value.Null), &Choice{Condition: m.env.eval(meta.Enabled.Expr)})
 		}
 		return instance(addr.Key{})
 	}
-	b := &box{named: meta.ForEach != nil}
+	b := &Collection{Named: meta.ForEach != nil}
 	for _, key := range keys {
 		name, _ := key.Name()
-		b.slots = append(b.slots, slot{name: name, lazy: func() *Node { return instance(key) }})
+		b.Entries = append(b.Entries, Entry{Name: name, lazy: func() *Node { return instance(key) }})
 	}
 	switch {
 	case expansion == nil:
 	case !expansion.Known:
-		b.uniform, b.inputs = true, []*Node{expansion.Node}
-	case b.named:
-		b.bases, b.rekeyed = []*Node{expansion.Node}, !expansion.Node.isMapping()
-		for i := range b.slots {
-			b.slots[i].from = expansion.member(keys[i])
-			b.slots[i].label = expansion.Node.label(b.slots[i].from.key)
+		b.uniform, b.Inputs = true, []*Node{expansion.Node}
+	case b.Named:
+		b.Bases, b.Rekeyed = []*Node{expansion.Node}, !expansion.Node.IsMapping()
+		for i := range b.Entries {
+			b.Entries[i].From = expansion.Element(keys[i])
+			b.Entries[i].Label = expansion.Node.Label(b.Entries[i].From.Key)
 		}
 	default:
-		b.inputs, b.counted = []*Node{expansion.Node}, true
+		b.Inputs, b.Counted = []*Node{expansion.Node}, true
 	}
-	return m.env.boxed(nil, b)
+	return m.env.collection(nil, b)
 }

@@ -16,7 +16,7 @@ import (
 
 // Node is a value with its derivation.
 type Node struct {
-	op     op
+	Op     Op
 	own    marks // true of the value as a whole, and so of each member
 	all    marks // own, and those of any member; valid once summed
 	summed bool
@@ -24,33 +24,33 @@ type Node struct {
 	// isLabel marks an unknown that stands for any key of inputs[0].
 	isLabel bool
 
-	value cty.Value // cty.NilVal until asked for, in a box or a pass
-	expr  hclsyntax.Expression
+	value cty.Value // cty.NilVal until asked for, in a collection or a pass
+	Expr  hclsyntax.Expression
 	in    *module
-	core  *Node // the first Node along inner that is not a pass
+	Core  *Node // the first Node along inner that is not a pass
 
-	inner  *Node // opPass: the value handed on
-	within *Node // opPass, opMissing: the collection that key was looked up in
-	key    addr.Key
-	choice *choice
+	Inner  *Node // opPass: the value handed on
+	Within *Node // opPass, opMissing: the collection that key was looked up in
+	Key    addr.Key
+	Choice *Choice
 
-	name   string // opCall: the function or operator
-	inputs []*Node
-	box    *box
-	source *Source
+	Function   string // opCall: the function or operator
+	Inputs     []*Node
+	Collection *Collection
+	Source     *Source
 }
 
-type op uint8
+type Op uint8
 
 const (
-	opLiteral op = iota // written at expr
-	opFixed             // not open to an edit: an instance key, path.module, an assumption
-	opPass              // a reference, a lookup or a branch
-	opBox               // a collection whose members have derivations of their own
-	opSource            // comes from outside the configuration
-	opCall              // computed from inputs
-	opPart              // the member key of the computed inputs[0]
-	opMissing           // a member or a module argument that is not there
+	OpLiteral    Op = iota // written at expr
+	OpFixed                // not open to an edit: an instance key, path.module, an assumption
+	OpPass                 // a reference, a lookup or a branch
+	OpCollection           // a collection whose members have derivations of their own
+	OpSource               // comes from outside the configuration
+	OpCall                 // computed from inputs
+	OpPart                 // the member key of the computed inputs[0]
+	OpMissing              // a member or a module argument that is not there
 )
 
 type marks uint8
@@ -66,22 +66,22 @@ const (
 // inherited are the marks that a value takes from whatever merely chose it.
 const inherited = varies | sensitive | unstable | unsure
 
-// A choice records why a pass hands on one value and not another.
-type choice struct {
-	condition *Node
-	selector  *Node        // the computed key of a lookup
-	skipped   []*Node      // earlier options that were null, empty, missing or errors
-	other     func() *Node // the branch not taken, or the next option
-	wraps     bool         // the index ran past the end, so the length matters too
+// A Choice records why a pass hands on one value and not another.
+type Choice struct {
+	Condition *Node
+	Selector  *Node        // the computed key of a lookup
+	Skipped   []*Node      // earlier options that were null, empty, missing or errors
+	Other     func() *Node // the branch not taken, or the next option
+	Wraps     bool         // the index ran past the end, so the length matters too
 }
 
 // Value returns the value. What is unknown, or an error, is cty.DynamicVal.
 func (n *Node) Value() cty.Value {
 	if n.value == cty.NilVal {
-		if n.op == opBox {
-			n.value = n.box.value()
+		if n.Op == OpCollection {
+			n.value = n.Collection.value()
 		} else {
-			n.value = n.inner.Value()
+			n.value = n.Inner.Value()
 		}
 	}
 	return n.value
@@ -89,12 +89,12 @@ func (n *Node) Value() cty.Value {
 
 // Range is where the expression that last handed on the value is written.
 func (n *Node) Range() hcl.Range {
-	for at := n; at != nil; at = at.inner {
+	for at := n; at != nil; at = at.Inner {
 		switch {
-		case at.expr != nil:
-			return at.expr.Range()
-		case at.box != nil:
-			return at.box.header
+		case at.Expr != nil:
+			return at.Expr.Range()
+		case at.Collection != nil:
+			return at.Collection.header
 		}
 	}
 	return hcl.Range{}
@@ -117,91 +117,87 @@ func (n *Node) marks() marks {
 		return n.all
 	}
 	n.summed, n.all = true, n.own
-	switch n.op {
-	case opPass:
-		n.all |= n.inner.marks()
-	case opBox:
-		for i := range n.box.slots {
-			n.all |= n.box.member(i).marks()
+	switch n.Op {
+	case OpPass:
+		n.all |= n.Inner.marks()
+	case OpCollection:
+		for i := range n.Collection.Entries {
+			n.all |= n.Collection.Member(i).marks()
 		}
-	case opSource:
-		n.all |= n.source.marksBelow()
+	case OpSource:
+		n.all |= n.Source.marksBelow()
 	}
 	return n.all
 }
 
-// Known reports whether the value is known, though a member of it may not be.
-func (n *Node) Known() bool { return n.known() }
-
-// IsMapping reports whether the value is a map, an object or a block.
-func (n *Node) IsMapping() bool { return n.isMapping() }
-
 // IsBlocks reports whether the value is the list of a body's nested blocks of one type.
-func (n *Node) IsBlocks() bool { return n.core.box != nil && n.core.box.block && !n.core.box.named }
+func (n *Node) IsBlocks() bool {
+	return n.Core.Collection != nil && n.Core.Collection.Block && !n.Core.Collection.Named
+}
 
 // IsKey reports whether the value is written as the key of an object.
 func (n *Node) IsKey() bool {
-	_, isKey := n.expr.(*hclsyntax.ObjectConsKeyExpr)
+	_, isKey := n.Expr.(*hclsyntax.ObjectConsKeyExpr)
 	return isKey
 }
 
-// known is shallow: a collection with unknown members is known.
-func (n *Node) known() bool { return n.core.op == opBox || n.core.value.IsKnown() }
+// Known reports whether the value is known, though a member of it may not be.
+func (n *Node) Known() bool { return n.Core.Op == OpCollection || n.Core.value.IsKnown() }
 
-func (n *Node) null() bool { return n.core.op != opBox && n.core.value.IsNull() }
+func (n *Node) IsNull() bool { return n.Core.Op != OpCollection && n.Core.value.IsNull() }
 
-func (n *Node) text() (string, bool) {
-	if n.core.op == opBox {
+func (n *Node) Text() (string, bool) {
+	if n.Core.Op == OpCollection {
 		return "", false
 	}
 	return value.Text(n.Value())
 }
 
-func (n *Node) truth() (truth, ok bool) {
-	text, _ := n.text()
+func (n *Node) Truth() (truth, ok bool) {
+	text, _ := n.Text()
 	return text == "true", text == "true" || text == "false"
 }
 
 func rooted(n *Node) *Node {
-	n.core = n
+	n.Core = n
 	return n
 }
 
-func fixed(v cty.Value) *Node { return rooted(&Node{op: opFixed, value: v}) }
+func Fixed(v cty.Value) *Node { return rooted(&Node{Op: OpFixed, value: v}) }
 
 func (e *env) literal(expr hclsyntax.Expression, v cty.Value) *Node {
-	return rooted(&Node{op: opLiteral, expr: expr, in: e.module, value: v})
+	return rooted(&Node{Op: OpLiteral, Expr: expr, in: e.module, value: v})
 }
 
 // pass hands inner on through expr.
 func (e *env) pass(expr hclsyntax.Expression, inner *Node) *Node {
-	return &Node{op: opPass, expr: expr, in: e.module, inner: inner, core: inner.core, own: inner.own}
+	return &Node{Op: OpPass, Expr: expr, in: e.module, Inner: inner, Core: inner.Core, own: inner.own}
 }
 
-func (e *env) choose(expr hclsyntax.Expression, taken *Node, why *choice) *Node {
+func (e *env) choose(expr hclsyntax.Expression, taken *Node, why *Choice) *Node {
 	n := e.pass(expr, taken)
-	n.choice = why
+	n.Choice = why
 	for _, control := range why.controls() {
 		n.own |= control.marks() & inherited
 	}
 	return n
 }
 
-func (c *choice) controls() []*Node {
+func (c *Choice) controls() []*Node {
 	switch {
 	case c == nil:
 		return nil
-	case c.condition != nil:
-		return []*Node{c.condition}
-	case c.selector != nil:
-		return append([]*Node{c.selector}, c.skipped...)
+	case c.Condition != nil:
+		return []*Node{c.Condition}
+	case c.Selector != nil:
+		return append([]*Node{c.Selector}, c.Skipped...)
 	}
-	return c.skipped
+	return c.Skipped
 }
 
 // computed is the result of an operation on inputs. It takes on all their marks.
 func (e *env) computed(expr hclsyntax.Expression, name string, v cty.Value, inputs ...*Node) *Node {
-	n := rooted(&Node{op: opCall, expr: expr, in: e.module, name: name, value: v, inputs: inputs})
+	n := rooted(&Node{Op: OpCall, Expr: expr, in: e.module, Function: name, value: v, Inputs: inputs})
 	n.isSet = v.Type().IsSetType()
 	for _, input := range inputs {
 		n.own |= input.marks()

@@ -30,18 +30,18 @@ func (n *Node) asLabel() *Node {
 // given reports whether an unknown of the static world is taken to be neither null nor empty. A
 // caller that passes a resource's id to an optional input means to set it.
 func (e *env) given(n *Node) bool {
-	core := n.core
+	core := n.Core
 	switch {
-	case e.world.age != static || n.known():
+	case e.world.age != static || n.Known():
 		return false
-	case core.op == opSource:
-		source := core.source
+	case core.Op == OpSource:
+		source := core.Source
 		return source.Kind == Attribute || source.Kind == Input && !e.world.open && len(source.Path) == 0
-	case core.op == opCall && core.function() == "try":
-		i := slices.IndexFunc(core.inputs, func(option *Node) bool { return !option.Failed() })
-		return i >= 0 && e.given(core.inputs[i])
+	case core.Op == OpCall && core.writtenFunction() == "try":
+		i := slices.IndexFunc(core.Inputs, func(option *Node) bool { return !option.Failed() })
+		return i >= 0 && e.given(core.Inputs[i])
 	}
-	return core.op == opCall && core.name == templateCall
+	return core.Op == OpCall && core.Function == TemplateCall
 }
 
 // presume settles the comparison of a given value with null or "".
@@ -49,7 +49,7 @@ func (e *env) presume(name string, args []*Node) (cty.Value, bool) {
 	if name != "==" && name != "!=" {
 		return cty.NilVal, false
 	}
-	blank := func(n *Node) bool { return n.null() || !n.isCollection() && value.Same(n.Value(), cty.StringVal("")) }
+	blank := func(n *Node) bool { return n.IsNull() || !n.IsCollection() && value.Same(n.Value(), cty.StringVal("")) }
 	return cty.BoolVal(name == "!="), e.given(args[0]) && blank(args[1]) || e.given(args[1]) && blank(args[0])
 }
 

@@ -15,28 +15,28 @@ import (
 const maxPaired = 300
 
 // sequence pairs elements by what they hold, since a stored sequence may be a set. Only if that
-// leaves no misfit does their order count.
+// leaves no mismatch does their order count.
 func (c *comparison) sequence(n *Node, stored, planned, holder cty.Value, path plan.Path) {
-	members, elements := n.members(), value.Elements(stored)
+	members, elements := n.Members(), value.Elements(stored)
 	members = c.shown(members, planned)
 	partners := c.pair(members, elements)
 	start := len(c.found)
 	taken := make([]bool, len(elements))
 	for i, member := range members {
-		at := path.With(member.key)
+		at := path.With(member.Key)
 		if j := partners[i]; j >= 0 {
 			taken[j] = true
 			c.compare(member, elements[j], c.plannedElement(member, elements[j], planned), holder, at)
-		} else if member.known() && !member.null() {
-			c.found = append(c.found, Misfit{Kind: Extra, Path: at, Node: member, Stored: value.Null, Holder: holder})
+		} else if member.Known() && !member.IsNull() {
+			c.found = append(c.found, Mismatch{Kind: Extra, Path: at, Node: member, Stored: value.Null, Holder: holder})
 		}
 	}
 	for j, element := range elements {
 		if !taken[j] {
-			c.found = append(c.found, Misfit{Kind: Lacking, Path: path, Node: n, Stored: element, Holder: holder})
+			c.found = append(c.found, Mismatch{Kind: Lacking, Path: path, Node: n, Stored: element, Holder: holder})
 		}
 	}
-	ordered := c.exact && !n.core.isSet || planned != cty.NilVal && planned.IsWhollyKnown() && !n.Varies()
+	ordered := c.exact && !n.Core.isSet || planned != cty.NilVal && planned.IsWhollyKnown() && !n.Varies()
 	if len(c.found) == start && ordered && len(members) == len(elements) {
 		for i, member := range members {
 			if partners[i] != i {
@@ -67,7 +67,7 @@ func (c *comparison) plannedElement(member *Node, element, planned cty.Value) ct
 		return planned
 	}
 	candidates := value.Elements(planned)
-	if !member.isCollection() || len(candidates) > maxPaired {
+	if !member.IsCollection() || len(candidates) > maxPaired {
 		return cty.NilVal
 	}
 	best, least := value.Unknown, 0.0
@@ -142,19 +142,19 @@ func fingerprint(v cty.Value) string {
 
 // cost is 0 for a member that fits the element, and grows with each difference.
 func (c *comparison) cost(member *Node, element cty.Value) float64 {
-	if !member.known() {
+	if !member.Known() {
 		return 0.5
 	}
 	trial := &comparison{exact: c.exact}
 	trial.compare(member, element, cty.NilVal, value.Null, nil)
 	cost := 0.0
-	for _, misfit := range trial.found {
-		if misfit.Kind == Unset {
+	for _, mismatch := range trial.found {
+		if mismatch.Kind == Unset {
 			cost += 0.1
 			continue
 		}
-		now, _ := misfit.Node.text()
-		then, _ := value.Text(misfit.Stored)
+		now, _ := mismatch.Node.Text()
+		then, _ := value.Text(mismatch.Stored)
 		if cost++; now != "" && then != "" {
 			cost -= 0.4 * value.Resemblance(now, then)
 		}

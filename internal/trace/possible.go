@@ -120,34 +120,34 @@ func (s *search) visit(n *Node, l lead) {
 		return
 	}
 	s.seen[key] = true
-	if n.op != opPass && n.op != opBox && n.value.IsWhollyKnown() {
+	if n.Op != OpPass && n.Op != OpCollection && n.value.IsWhollyKnown() {
 		l.settled = true
 	}
 	s.report(n, l)
-	switch n.op {
-	case opPass:
-		s.selections(n.within, l.as(Deciding))
-		s.visit(n.inner, l)
-	case opBox:
+	switch n.Op {
+	case OpPass:
+		s.selections(n.Within, l.as(Deciding))
+		s.visit(n.Inner, l)
+	case OpCollection:
 		s.members(n, l)
-	case opPart:
-		name, named := n.key.Name()
+	case OpPart:
+		name, named := n.Key.Name()
 		if !named {
 			name = anyName
 		}
-		s.visit(n.inputs[0], l.within(name))
-	case opCall:
+		s.visit(n.Inputs[0], l.within(name))
+	case OpCall:
 		s.operands(n, l)
 	}
 }
 
 func (s *search) report(n *Node, l lead) {
-	p := Possibility{Node: n, Role: l.role, Under: l.under, Settled: l.settled, Expr: n.expr, Selector: n.selector()}
+	p := Possibility{Node: n, Role: l.role, Under: l.under, Settled: l.settled, Expr: n.Expr, Selector: n.selector()}
 	if n.in != nil {
 		p.In = n.in.addr
 	}
-	if n.op == opSource {
-		source := *n.source
+	if n.Op == OpSource {
+		source := *n.Source
 		for _, name := range l.wanted {
 			if name != anyName && name != shapeOnly {
 				source.Path = source.Path.With(addr.NameKey(name))
@@ -159,19 +159,19 @@ func (s *search) report(n *Node, l lead) {
 }
 
 func (n *Node) selector() *Node {
-	if n.choice != nil {
-		return n.choice.selector
+	if n.Choice != nil {
+		return n.Choice.Selector
 	}
-	_, indexes := n.expr.(*hclsyntax.IndexExpr)
-	if n.op == opCall && !n.isLabel && len(n.inputs) > 1 && (indexes || n.function() == "element" || n.function() == "lookup") {
-		return n.inputs[1]
+	_, indexes := n.Expr.(*hclsyntax.IndexExpr)
+	if n.Op == OpCall && !n.isLabel && len(n.Inputs) > 1 && (indexes || n.writtenFunction() == "element" || n.writtenFunction() == "lookup") {
+		return n.Inputs[1]
 	}
 	return nil
 }
 
 // selections reports the computed keys on the way to the collection that a member was taken from.
 func (s *search) selections(collection *Node, l lead) {
-	for at := collection; at != nil && at.op == opPass; at = at.inner {
+	for at := collection; at != nil && at.Op == OpPass; at = at.Inner {
 		key := searched{node: at, wanted: shapeOnly + shapeOnly}
 		if s.seen[key] {
 			return
@@ -179,14 +179,14 @@ func (s *search) selections(collection *Node, l lead) {
 		if s.seen[key] = true; at.selector() != nil {
 			s.report(at, l)
 		}
-		s.selections(at.within, l)
+		s.selections(at.Within, l)
 	}
 }
 
 func (s *search) members(n *Node, l lead) {
-	b := n.box
+	b := n.Collection
 	if b.uniform && (len(l.wanted) == 0 || l.wantsShape()) {
-		for _, input := range b.inputs {
+		for _, input := range b.Inputs {
 			s.visit(input, l.as(Deciding, shapeOnly))
 		}
 	}
@@ -196,17 +196,17 @@ func (s *search) members(n *Node, l lead) {
 		}
 		l = l.as(Operand)
 	}
-	if b.named && len(l.wanted) > 0 && l.wanted[0] != anyName {
-		if i, ok := b.find(addr.NameKey(l.wanted[0])); ok {
-			s.visit(b.member(i), l.member(l.wanted[0]))
+	if b.Named && len(l.wanted) > 0 && l.wanted[0] != anyName {
+		if i, ok := b.Find(addr.NameKey(l.wanted[0])); ok {
+			s.visit(b.Member(i), l.member(l.wanted[0]))
 		}
 		return
 	}
-	for i := range b.slots {
-		if b.named {
-			s.visit(b.member(i), l.member(b.slots[i].name))
+	for i := range b.Entries {
+		if b.Named {
+			s.visit(b.Member(i), l.member(b.Entries[i].Name))
 		} else {
-			s.visit(b.member(i), l.element())
+			s.visit(b.Member(i), l.element())
 		}
 	}
 }

@@ -11,29 +11,29 @@ import (
 // their inputs on as they are, so the path that is wanted stays.
 func (s *search) operands(n *Node, l lead) {
 	if n.isLabel {
-		s.visit(n.inputs[0], l.as(Operand, shapeOnly))
+		s.visit(n.Inputs[0], l.as(Operand, shapeOnly))
 		return
 	}
-	if slices.ContainsFunc(n.inputs, isBlockBody) {
+	if slices.ContainsFunc(n.Inputs, isBlockBody) {
 		s.blockBodies(n, l)
 		return
 	}
-	switch expr := n.expr.(type) {
+	switch expr := n.Expr.(type) {
 	case *hclsyntax.ConditionalExpr:
-		s.visit(n.inputs[0], l.as(Deciding))
-		s.visitAll(n.inputs[1:], l)
+		s.visit(n.Inputs[0], l.as(Deciding))
+		s.visitAll(n.Inputs[1:], l)
 	case *hclsyntax.IndexExpr:
 		s.picked(n, l)
 	case *hclsyntax.SplatExpr:
-		s.visitAll(n.inputs, l.element())
+		s.visitAll(n.Inputs, l.element())
 	case *hclsyntax.ObjectConsExpr:
-		s.entries(n.inputs, 2, l, l.member(anyName))
+		s.entries(n.Inputs, 2, l, l.member(anyName))
 	case *hclsyntax.ForExpr:
 		s.loop(n, expr, l)
 	case *hclsyntax.FunctionCallExpr:
 		s.arguments(n, expr, l)
 	default:
-		s.visitAll(n.inputs, l.as(Operand))
+		s.visitAll(n.Inputs, l.as(Operand))
 	}
 }
 
@@ -43,11 +43,13 @@ func (s *search) visitAll(nodes []*Node, l lead) {
 	}
 }
 
-func isBlockBody(n *Node) bool { return n.op == opBox && n.box.block && n.box.named }
+func isBlockBody(n *Node) bool {
+	return n.Op == OpCollection && n.Collection.Block && n.Collection.Named
+}
 
 // blockBodies visits nested blocks of which some are dynamic over an unknown collection.
 func (s *search) blockBodies(n *Node, l lead) {
-	for _, input := range n.inputs {
+	for _, input := range n.Inputs {
 		switch {
 		case !isBlockBody(input):
 			s.visit(input, l.as(Deciding, shapeOnly))
@@ -59,31 +61,31 @@ func (s *search) blockBodies(n *Node, l lead) {
 
 // picked visits a collection, a key, and for lookup a default.
 func (s *search) picked(n *Node, l lead) {
-	if len(n.inputs) < 2 {
+	if len(n.Inputs) < 2 {
 		return
 	}
-	name, known := n.inputs[1].text()
-	if !known || n.function() != "lookup" {
+	name, known := n.Inputs[1].Text()
+	if !known || n.writtenFunction() != "lookup" {
 		name = anyName
 	}
-	s.visit(n.inputs[0], l.within(name))
-	s.visit(n.inputs[1], l.as(Deciding))
-	s.visitAll(n.inputs[2:], l)
+	s.visit(n.Inputs[0], l.within(name))
+	s.visit(n.Inputs[1], l.as(Deciding))
+	s.visitAll(n.Inputs[2:], l)
 }
 
 func (s *search) loop(n *Node, expr *hclsyntax.ForExpr, l lead) {
-	last, stride, inner := len(n.inputs)-1, 1, l.element()
+	last, stride, inner := len(n.Inputs)-1, 1, l.element()
 	if expr.KeyExpr != nil {
 		stride, inner = stride+1, l.member(anyName)
 	}
 	if expr.CondExpr != nil {
 		stride++
 	}
-	s.visit(n.inputs[last], l.as(Deciding, shapeOnly))
-	s.entries(n.inputs[:last], stride, l, inner)
+	s.visit(n.Inputs[last], l.as(Deciding, shapeOnly))
+	s.entries(n.Inputs[:last], stride, l, inner)
 }
 
-// entries visits the parts of a box. Each run of stride parts ends in a member, after its key and its condition.
+// entries visits the parts of a collection. Each run of stride parts ends in a member, after its key and its condition.
 func (s *search) entries(parts []*Node, stride int, l, inner lead) {
 	for i, part := range parts {
 		switch {
@@ -96,10 +98,10 @@ func (s *search) entries(parts []*Node, stride int, l, inner lead) {
 }
 
 func (s *search) arguments(n *Node, expr *hclsyntax.FunctionCallExpr, l lead) {
-	switch n.function() {
+	switch n.writtenFunction() {
 	case "try", "coalesce", "coalescelist", "merge", "concat", "flatten", "tolist", "tomap", "values", "one", "reverse":
-		for i, input := range n.inputs {
-			if expr.ExpandFinal && n.name == "" && i == len(n.inputs)-1 {
+		for i, input := range n.Inputs {
+			if expr.ExpandFinal && n.Function == "" && i == len(n.Inputs)-1 {
 				s.visit(input, l.within(anyName))
 			} else {
 				s.visit(input, l)
@@ -109,19 +111,19 @@ func (s *search) arguments(n *Node, expr *hclsyntax.FunctionCallExpr, l lead) {
 		if l.wantsShape() { // here the members decide the shape
 			l = l.as(Operand)
 		}
-		s.visitAll(n.inputs, l)
+		s.visitAll(n.Inputs, l)
 	case "element", "lookup":
 		s.picked(n, l)
 	case "length", "keys":
-		s.visitAll(n.inputs, l.as(Operand, shapeOnly))
+		s.visitAll(n.Inputs, l.as(Operand, shapeOnly))
 	default:
-		s.visitAll(n.inputs, l.as(Operand))
+		s.visitAll(n.Inputs, l.as(Operand))
 	}
 }
 
-// function is the name of the function whose call gave the Node, or "".
-func (n *Node) function() string {
-	if call, ok := n.expr.(*hclsyntax.FunctionCallExpr); ok {
+// writtenFunction is the name of the function whose call gave the Node, or "".
+func (n *Node) writtenFunction() string {
+	if call, ok := n.Expr.(*hclsyntax.FunctionCallExpr); ok {
 		return strings.TrimPrefix(call.Name, "core::")
 	}
 	return ""

@@ -11,15 +11,15 @@ import (
 // rearranger evaluates the functions that build a collection out of their arguments' members.
 func (e *env) rearranger(expr *hclsyntax.FunctionCallExpr, name string, args []*Node) *Node {
 	first := args[0]
-	sequences := !slices.ContainsFunc(args, func(n *Node) bool { return !n.isSequence() })
+	sequences := !slices.ContainsFunc(args, func(n *Node) bool { return !n.IsSequence() })
 	switch {
 	case name == "merge" || name == "concat":
 		return e.combine(expr, name, args)
-	case name == "keys" && first.isMapping(), name == "values" && first.isMapping():
+	case name == "keys" && first.IsMapping(), name == "values" && first.IsMapping():
 		return e.listed(expr, first, name == "keys")
-	case name == "tomap" && first.isMapping(), name == "tolist" && first.isSequence():
+	case name == "tomap" && first.IsMapping(), name == "tolist" && first.IsSequence():
 		return e.convertMembers(first, nil)
-	case name == "slice" && first.isSequence() && len(args) == 3:
+	case name == "slice" && first.IsSequence() && len(args) == 3:
 		return e.slice(expr, args)
 	case !sequences:
 		return nil
@@ -32,9 +32,9 @@ func (e *env) rearranger(expr *hclsyntax.FunctionCallExpr, name string, args []*
 	case "setproduct":
 		return e.product(expr, args)
 	case "flatten":
-		b := &box{rekeyed: true}
+		b := &Collection{Rekeyed: true}
 		if b.flatten(first) {
-			return e.boxed(expr, b)
+			return e.collection(expr, b)
 		}
 		return e.opaque(expr, first)
 	case "compact", "distinct", "sort", "reverse", "setsubtract", "setintersection":
@@ -45,32 +45,32 @@ func (e *env) rearranger(expr *hclsyntax.FunctionCallExpr, name string, args []*
 
 // expanded is merge(list...) or concat(list...), whose shape also follows that of the list.
 func (e *env) expanded(expr hclsyntax.Expression, name string, args []*Node, list *Node) *Node {
-	n := e.combine(expr, name, append(slices.Clip(args), list.members()...))
-	if n.box != nil {
-		n.box.bases = append(n.box.bases, list)
+	n := e.combine(expr, name, append(slices.Clip(args), list.Members()...))
+	if n.Collection != nil {
+		n.Collection.Bases = append(n.Collection.Bases, list)
 		n.marked(list.own & inherited)
 	}
 	return n
 }
 
 func (e *env) combine(expr hclsyntax.Expression, name string, args []*Node) *Node {
-	b := &box{named: name == "merge", rekeyed: name == "concat", bases: args}
+	b := &Collection{Named: name == "merge", Rekeyed: name == "concat", Bases: args}
 	for _, arg := range args {
 		switch {
-		case !arg.known():
+		case !arg.Known():
 			return e.computed(expr, name, value.Unknown, args...)
-		case b.named && arg.null():
-		case b.named != arg.isMapping() || !arg.isCollection():
+		case b.Named && arg.IsNull():
+		case b.Named != arg.IsMapping() || !arg.IsCollection():
 			return e.failure(expr, args...)
 		}
-		if b.draw(arg); len(b.slots) > maxMembers {
+		if b.draw(arg); len(b.Entries) > maxMembers {
 			return e.opaque(expr, args...).marked(unsure)
 		}
 	}
-	n := e.boxed(expr, b)
-	if n.box != nil && b.named && len(args) <= maxShadowed {
-		for i := range b.slots {
-			e.shadow(&b.slots[i], args)
+	n := e.collection(expr, b)
+	if n.Collection != nil && b.Named && len(args) <= maxShadowed {
+		for i := range b.Entries {
+			e.shadow(&b.Entries[i], args)
 		}
 	}
 	return n
@@ -80,68 +80,68 @@ func (e *env) combine(expr hclsyntax.Expression, name string, args []*Node) *Nod
 const maxShadowed = 8
 
 // shadow records that a later argument of merge could have given the member instead.
-func (e *env) shadow(s *slot, args []*Node) {
-	later := args[slices.Index(args, s.from.within)+1:]
+func (e *env) shadow(s *Entry, args []*Node) {
+	later := args[slices.Index(args, s.From.Within)+1:]
 	if len(later) == 0 {
 		return
 	}
-	member := s.from
+	member := s.From
 	s.node, s.lazy = nil, func() *Node {
-		why := &choice{}
+		why := &Choice{}
 		for _, arg := range later {
-			why.skipped = append(why.skipped, arg.Member(member.key))
+			why.Skipped = append(why.Skipped, arg.Member(member.Key))
 		}
 		return e.choose(nil, member, why)
 	}
 }
 
 func (e *env) listed(expr hclsyntax.Expression, mapping *Node, labels bool) *Node {
-	b := &box{rekeyed: true, bases: []*Node{mapping}}
+	b := &Collection{Rekeyed: true, Bases: []*Node{mapping}}
 	b.draw(mapping)
-	for i, s := range b.slots {
+	for i, s := range b.Entries {
 		if labels {
-			b.slots[i].node = mapping.label(s.from.key)
+			b.Entries[i].node = mapping.Label(s.From.Key)
 		}
 	}
-	return e.boxed(expr, b)
+	return e.collection(expr, b)
 }
 
 func (e *env) slice(expr hclsyntax.Expression, args []*Node) *Node {
 	start, startOK := value.Number(args[1].Value())
 	end, endOK := value.Number(args[2].Value())
-	if !startOK || !endOK || start < 0 || start > end || end > float64(args[0].length()) {
+	if !startOK || !endOK || start < 0 || start > end || end > float64(args[0].Len()) {
 		return nil
 	}
-	b := &box{rekeyed: true, bases: args[:1], inputs: args[1:]}
+	b := &Collection{Rekeyed: true, Bases: args[:1], Inputs: args[1:]}
 	b.draw(args[0])
-	b.slots = b.slots[int(start):int(end)]
-	return e.boxed(expr, b)
+	b.Entries = b.Entries[int(start):int(end)]
+	return e.collection(expr, b)
 }
 
 func (e *env) zipmap(expr hclsyntax.Expression, args []*Node) *Node {
-	if len(args) != 2 || args[0].length() != args[1].length() {
+	if len(args) != 2 || args[0].Len() != args[1].Len() {
 		return nil
 	}
-	b := &box{named: true, rekeyed: true, bases: args}
-	members := args[1].members()
-	for i, label := range args[0].members() {
-		name, ok := label.text()
+	b := &Collection{Named: true, Rekeyed: true, Bases: args}
+	members := args[1].Members()
+	for i, label := range args[0].Members() {
+		name, ok := label.Text()
 		if !ok {
 			return nil
 		}
-		b.slots = append(b.slots, slot{name: name, label: label, from: label, node: members[i]})
+		b.Entries = append(b.Entries, Entry{Name: name, Label: label, From: label, node: members[i]})
 	}
-	return e.boxed(expr, b)
+	return e.collection(expr, b)
 }
 
 func (e *env) product(expr hclsyntax.Expression, args []*Node) *Node {
-	rows := [][]slot{nil}
+	rows := [][]Entry{nil}
 	for _, arg := range args {
-		if len(rows)*arg.length() > maxMembers {
+		if len(rows)*arg.Len() > maxMembers {
 			return e.opaque(expr, args...).marked(unsure)
 		}
-		var longer [][]slot
-		members := arg.members()
+		var longer [][]Entry
+		members := arg.Members()
 		for _, row := range rows {
 			for _, member := range members {
 				longer = append(longer, append(slices.Clip(row), drawn(member)))
@@ -149,30 +149,30 @@ func (e *env) product(expr hclsyntax.Expression, args []*Node) *Node {
 		}
 		rows = longer
 	}
-	b := &box{rekeyed: true, bases: args}
+	b := &Collection{Rekeyed: true, Bases: args}
 	for _, row := range rows {
-		s := slot{node: e.boxed(expr, &box{slots: row})}
+		s := Entry{node: e.collection(expr, &Collection{Entries: row})}
 		for _, factor := range row {
-			s.factors = append(s.factors, factor.from)
+			s.Factors = append(s.Factors, factor.From)
 		}
-		b.slots = append(b.slots, s)
+		b.Entries = append(b.Entries, s)
 	}
-	return e.boxed(expr, b)
+	return e.collection(expr, b)
 }
 
 // flatten reports whether the shape is known. An attribute that is unknown is taken to be no list.
-func (b *box) flatten(sequence *Node) bool {
-	b.bases = append(b.bases, sequence)
-	for _, member := range sequence.members() {
+func (b *Collection) flatten(sequence *Node) bool {
+	b.Bases = append(b.Bases, sequence)
+	for _, member := range sequence.Members() {
 		switch {
-		case len(b.slots) > maxMembers:
+		case len(b.Entries) > maxMembers:
 			return false
-		case member.isSequence():
+		case member.IsSequence():
 			if !b.flatten(member) {
 				return false
 			}
 		default:
-			b.slots = append(b.slots, drawn(member))
+			b.Entries = append(b.Entries, drawn(member))
 		}
 	}
 	return true
@@ -180,38 +180,38 @@ func (b *box) flatten(sequence *Node) bool {
 
 // sift evaluates the functions that drop or reorder members by their values.
 func (e *env) sift(expr hclsyntax.Expression, name string, args []*Node) *Node {
-	b := &box{typed: true, rekeyed: true, bases: args[:1], inputs: args[1:]}
+	b := &Collection{Typed: true, Rekeyed: true, Bases: args[:1], Inputs: args[1:]}
 	b.draw(args[0])
 	switch name {
 	case "reverse":
-		slices.Reverse(b.slots)
+		slices.Reverse(b.Entries)
 	case "sort":
 		b.sortByValue()
 	case "distinct":
 		b.dropRepeats()
 	case "compact":
-		b.keep(func(member *Node) bool { text, _ := member.text(); return text != "" || !member.known() })
+		b.keep(func(member *Node) bool { text, _ := member.Text(); return text != "" || !member.Known() })
 	default:
 		for _, other := range args[1:] {
 			held := map[string]bool{}
-			for _, member := range other.members() {
+			for _, member := range other.Members() {
 				held[value.Render(member.Value())] = true
 			}
 			b.keep(func(member *Node) bool { return held[value.Render(member.Value())] == (name == "setintersection") })
 		}
-		return e.toSet(expr, e.boxed(expr, b))
+		return e.toSet(expr, e.collection(expr, b))
 	}
-	return e.boxed(expr, b)
+	return e.collection(expr, b)
 }
 
 // keep drops the members that fail a test. Each dropped member is its own guard.
-func (b *box) keep(wanted func(*Node) bool) {
-	b.slots = slices.DeleteFunc(b.slots, func(s slot) bool {
+func (b *Collection) keep(wanted func(*Node) bool) {
+	b.Entries = slices.DeleteFunc(b.Entries, func(s Entry) bool {
 		if wanted(s.node) {
 			return false
 		}
-		s.guard = s.node
-		b.dropped = append(b.dropped, s)
+		s.Guard = s.node
+		b.Dropped = append(b.Dropped, s)
 		return true
 	})
 }

@@ -34,22 +34,22 @@ func (w *walker) value(n *Node, control bool) {
 	if n == nil || w.only != 0 && n.marks()&w.only == 0 || !w.first(visit{node: n}) {
 		return
 	}
-	switch n.op {
-	case opPass:
-		w.value(n.inner, control)
+	switch n.Op {
+	case OpPass:
+		w.value(n.Inner, control)
 		w.passage(n)
-	case opBox:
-		for i := range n.box.slots {
-			w.value(n.box.member(i), control)
+	case OpCollection:
+		for i := range n.Collection.Entries {
+			w.value(n.Collection.Member(i), control)
 		}
 		w.shape(n, control)
-	case opMissing:
+	case OpMissing:
 		w.enter(n, control, true)
-		w.shape(n.within, true)
+		w.shape(n.Within, true)
 	default:
 		w.enter(n, control, true)
-		for _, input := range n.inputs {
-			if n.name == "length" || n.name == "can" {
+		for _, input := range n.Inputs {
+			if n.Function == "length" || n.Function == "can" {
 				w.shape(input, control)
 			} else {
 				w.value(input, control)
@@ -60,36 +60,36 @@ func (w *walker) value(n *Node, control bool) {
 
 // passage visits what made a pass hand on this value.
 func (w *walker) passage(n *Node) {
-	if c := n.choice; c != nil {
-		w.value(c.condition, true)
-		w.value(c.selector, true)
-		for _, skipped := range c.skipped {
+	if c := n.Choice; c != nil {
+		w.value(c.Condition, true)
+		w.value(c.Selector, true)
+		for _, skipped := range c.Skipped {
 			w.shape(skipped, true)
 		}
-		if c.wraps {
-			w.shape(n.within, true)
+		if c.Wraps {
+			w.shape(n.Within, true)
 		}
 	}
-	if n.within != nil {
-		w.route(n.within, n.key)
+	if n.Within != nil {
+		w.route(n.Within, n.Key)
 	}
 }
 
 // route visits what put a member into a collection.
 func (w *walker) route(n *Node, key addr.Key) {
-	for ; n.op == opPass; n = n.inner {
+	for ; n.Op == OpPass; n = n.Inner {
 		w.passage(n)
 	}
-	if n.op != opBox {
+	if n.Op != OpCollection {
 		return
 	}
 	w.enter(n, true, false)
-	if i, ok := n.box.find(key); ok {
-		s := &n.box.slots[i]
-		w.value(s.guard, true)
-		w.value(s.label, true)
-		if s.from != nil && s.from.within != nil && w.first(visit{node: s.from, shape: true}) {
-			w.route(s.from.within, s.from.key)
+	if i, ok := n.Collection.Find(key); ok {
+		s := &n.Collection.Entries[i]
+		w.value(s.Guard, true)
+		w.value(s.Label, true)
+		if s.From != nil && s.From.Within != nil && w.first(visit{node: s.From, shape: true}) {
+			w.route(s.From.Within, s.From.Key)
 		}
 	}
 }
@@ -99,10 +99,10 @@ func (w *walker) shape(n *Node, control bool) {
 	if n == nil {
 		return
 	}
-	for ; n.op == opPass; n = n.inner {
+	for ; n.Op == OpPass; n = n.Inner {
 		w.passage(n)
 	}
-	if n.op != opBox {
+	if n.Op != OpCollection {
 		w.value(n, control)
 		return
 	}
@@ -110,16 +110,16 @@ func (w *walker) shape(n *Node, control bool) {
 		return
 	}
 	w.enter(n, control, true)
-	for _, base := range n.box.bases {
+	for _, base := range n.Collection.Bases {
 		w.shape(base, control)
 	}
-	for _, input := range n.box.inputs {
+	for _, input := range n.Collection.Inputs {
 		w.value(input, control)
 	}
-	for _, slots := range [][]slot{n.box.slots, n.box.dropped} {
+	for _, slots := range [][]Entry{n.Collection.Entries, n.Collection.Dropped} {
 		for i := range slots {
-			w.value(slots[i].guard, true)
-			w.value(slots[i].label, control)
+			w.value(slots[i].Guard, true)
+			w.value(slots[i].Label, control)
 			if n.isSet {
 				w.value(slots[i].node, control)
 			}
@@ -131,8 +131,8 @@ func (w *walker) shape(n *Node, control bool) {
 func (n *Node) Sources() []*Source {
 	var sources []*Source
 	newWalker(func(at *Node, _, _ bool) {
-		if at.op == opSource {
-			sources = append(sources, at.source)
+		if at.Op == OpSource {
+			sources = append(sources, at.Source)
 		}
 	}).value(n, false)
 	return sources
@@ -142,7 +142,7 @@ func (n *Node) Sources() []*Source {
 func (n *Node) Literals() []*Node {
 	var literals []*Node
 	newWalker(func(at *Node, control, _ bool) {
-		if at.op == opLiteral && !control {
+		if at.Op == OpLiteral && !control {
 			literals = append(literals, at)
 		}
 	}).value(n, false)
@@ -153,7 +153,7 @@ func (n *Node) Literals() []*Node {
 func (n *Node) Places(shapeOnly bool) []Place {
 	var places []Place
 	w := newWalker(func(at *Node, _, _ bool) {
-		if place := at.place(); place != (Place{}) {
+		if place := at.Place(); place != (Place{}) {
 			places = append(places, place)
 		}
 	})
@@ -165,14 +165,20 @@ func (n *Node) Places(shapeOnly bool) []Place {
 	return places
 }
 
-func (n *Node) place() Place {
+func (n *Node) Place() Place {
 	switch {
-	case n.op == opLiteral, n.op == opBox && n.box.written:
-		return Place{expr: n.expr}
-	case n.source != nil && n.source.variable != nil:
-		return Place{variable: n.source.variable}
-	case n.source != nil && n.source.record != nil && n.source.record.assumed:
-		return Place{answer: n.source.record}
+	case n.Op == OpLiteral, n.Op == OpCollection && n.Collection.Written:
+		return Place{expr: n.Expr}
+	case n.Source != nil && n.Source.variable != nil:
+		return Place{variable: n.Source.variable}
+	case n.Source != nil && n.Source.record != nil && n.Source.record.assumed:
+		return Place{answer: n.Source.record}
 	}
 	return Place{}
+}
+
+// Walk visits, once each, the literals, sources, calls and collections that the value derives from.
+// deciding is set for those that merely chose the value, such as a condition.
+func (n *Node) Walk(visit func(at *Node, deciding bool)) {
+	newWalker(func(at *Node, control, _ bool) { visit(at, control) }).value(n, false)
 }

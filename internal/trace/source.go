@@ -64,18 +64,18 @@ func (e *env) external(expr hclsyntax.Expression, source *Source, v cty.Value) *
 	if expr != nil {
 		source.At = expr.Range()
 	}
-	return rooted(&Node{op: opSource, in: e.module, source: source, value: v})
+	return rooted(&Node{Op: OpSource, in: e.module, Source: source, value: v})
 }
 
 func (n *Node) sourceMember(key addr.Key) *Node {
-	source := *n.source
+	source := *n.Source
 	source.Path = source.Path.With(key)
 	member, found := value.Member(n.value, key)
 	if r := source.record; !found && r != nil && r.new != nil && r.addr.Mode == addr.Data && len(source.Path) == 1 {
 		// An older provider had no such attribute, which is no other answer.
 		member, found = value.Member(r.new.Value(), key)
 	}
-	next := rooted(&Node{op: opSource, in: n.in, source: &source, value: member, own: n.own})
+	next := rooted(&Node{Op: OpSource, in: n.in, Source: &source, value: member, own: n.own})
 	w := n.in.world
 	switch r := source.record; {
 	case source.Kind == Attribute && w.age != static && (r == nil || !found && w.tracer.plan.Partial()):
@@ -96,11 +96,11 @@ func (n *Node) sourceMember(key addr.Key) *Node {
 // unshown is an attribute that the plan leaves out because it does not change. If it is an
 // argument, the configuration gives its value.
 func (n *Node) unshown(member *Node) *Node {
-	source := member.source
+	source := member.Source
 	source.record, member.value = nil, value.Unknown
 	member.marked(unsure)
 	if body := n.in.world.Body(source.Instance); body != nil && len(source.Path) == 1 {
-		if argument := body.At(source.Path...); !argument.null() && !argument.isCollection() && argument.known() {
+		if argument := body.At(source.Path...); !argument.IsNull() && !argument.IsCollection() && argument.Known() {
 			member.value, member.own = argument.Value(), argument.marks()&sensitive
 			member.all = member.own
 		}
@@ -128,8 +128,8 @@ func (m *module) resource(mode addr.Mode, kind, name string) *Node {
 			keys, differ = x.Keys, false
 		}
 		n := m.collect(&block.Meta, keys, x, instance)
-		if n.box != nil && differ {
-			n.box.instances = &Source{Kind: Instances, Instance: resource.Instance(addr.Key{})}
+		if n.Collection != nil && differ {
+			n.Collection.instances = &Source{Kind: Instances, Instance: resource.Instance(addr.Key{})}
 			n.marked(varies)
 		}
 		return n
@@ -138,7 +138,7 @@ func (m *module) resource(mode addr.Mode, kind, name string) *Node {
 
 // keysOf returns a managed resource's keys in this world, and whether the other world has others.
 func (m *module) keysOf(resource addr.Resource, block *config.Resource) (keys []addr.Key, differ bool) {
-	w, book := m.world, m.world.tracer.ledger
+	w, book := m.world, m.world.tracer.objects
 	for _, key := range book.keys[resource] {
 		r := book.records[resource.Instance(key)]
 		_, named := key.Name()
@@ -162,12 +162,12 @@ func (m *module) instanceNode(instance addr.Instance) *Node {
 	w := m.world
 	source := &Source{Kind: Attribute, Instance: instance}
 	n := m.env.external(nil, source, value.Unknown)
-	if source.record = w.tracer.ledger.records[instance]; source.record == nil {
+	if source.record = w.tracer.objects.records[instance]; source.record == nil {
 		return n.marked(unsure)
 	}
 	switch object := w.object(source.record); {
 	case w.assumed.answer == source.record:
-		return fixed(w.assumedValue)
+		return Fixed(w.assumedValue)
 	case object != nil:
 		n.value = object.Value()
 	case instance.Mode == addr.Data:
@@ -176,4 +176,9 @@ func (m *module) instanceNode(instance addr.Instance) *Node {
 		n.marked(failed)
 	}
 	return n
+}
+
+// IsSource reports whether n is the source's value, merely handed on.
+func (n *Node) IsSource(source *Source) bool {
+	return n.Core.Op == OpSource && n.Core.Source.Instance == source.Instance
 }

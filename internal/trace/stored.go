@@ -37,8 +37,8 @@ func digest(v cty.Value) ([]byte, bool) {
 
 // Transformed reports whether the provider stores something other than what it is given, so that
 // the stored value says nothing of the old expression's.
-func (m Misfit) Transformed() bool {
-	if m.Kind != Differs || m.Node.isCollection() || m.Node.null() {
+func (m Mismatch) Transformed() bool {
+	if m.Kind != Differs || m.Node.IsCollection() || m.Node.IsNull() {
 		return false
 	}
 	v := m.Node.Value()
@@ -51,37 +51,13 @@ func (m Misfit) Transformed() bool {
 }
 
 // Cosmetic reports whether a JSON document differs from the stored one only by what providers add to it.
-func (m Misfit) Cosmetic() bool {
+func (m Mismatch) Cosmetic() bool {
 	stored, ok := value.Document(m.Stored)
 	if !ok || m.Kind != Differs {
 		return false
 	}
 	document := m.Node.document()
-	return document != nil && !slices.ContainsFunc(Misfits(document, stored, cty.NilVal), Misfit.isSet)
+	return document != nil && !slices.ContainsFunc(Mismatches(document, stored, cty.NilVal), Mismatch.IsSet)
 }
 
-func (m Misfit) isSet() bool { return m.Kind != Unset }
-
-// document finds the edits inside a JSON document. Keys that only the stored one has may be a
-// provider's defaults, so they count only where nothing else differs.
-func (v *inverter) document(n *Node, stored cty.Value, trail *Trail) []Question {
-	planned := cty.NilVal
-	if v.planned != cty.NilVal {
-		if document, ok := value.Document(v.planned); ok {
-			planned = document
-		}
-	}
-	v.planned = cty.NilVal
-	misfits := Misfits(n, stored, planned)
-	if slices.ContainsFunc(misfits, Misfit.isSet) {
-		misfits = slices.DeleteFunc(misfits, func(m Misfit) bool { return m.Kind == Unset })
-	}
-	if len(misfits) == 0 {
-		return v.was(n, stored, trail)
-	}
-	var questions []Question
-	for _, misfit := range misfits {
-		questions = append(questions, v.misfit(misfit, trail)...)
-	}
-	return questions
-}
+func (m Mismatch) IsSet() bool { return m.Kind != Unset }

@@ -27,7 +27,7 @@ type Tracer struct {
 	config    *config.Config
 	plan      *plan.Plan
 	functions map[string]function.Function
-	ledger    *ledger
+	objects   *objects
 	varFiles  []*config.VarFile
 	documents map[documentKey]hclsyntax.Expression
 	texts     map[string][]byte
@@ -45,7 +45,7 @@ func New(cfg *config.Config, p *plan.Plan) *Tracer {
 		p = &plan.Plan{Form: plan.Text}
 	}
 	t := &Tracer{
-		config: cfg, plan: p, functions: funcs.Table(cfg), ledger: newLedger(p),
+		config: cfg, plan: p, functions: funcs.Table(cfg), objects: newObjects(p),
 		documents: map[documentKey]hclsyntax.Expression{}, texts: map[string][]byte{},
 	}
 	t.varFiles = t.usedVarFiles()

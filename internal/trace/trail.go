@@ -12,12 +12,12 @@ type Trail struct {
 	Next       *Trail
 }
 
-// through puts n in front of the trail, if n is a reference.
-func (t *Trail) through(n *Node) *Trail {
-	if _, ok := n.expr.(*hclsyntax.ScopeTraversalExpr); !ok || n.op != opPass {
+// Through puts n in front of the trail, if n is a reference.
+func (t *Trail) Through(n *Node) *Trail {
+	if _, ok := n.Expr.(*hclsyntax.ScopeTraversalExpr); !ok || n.Op != OpPass {
 		return t
 	}
-	return &Trail{At: n.expr.Range(), Downloaded: n.in.config.Downloaded, Next: t}
+	return &Trail{At: n.Expr.Range(), Downloaded: n.in.config.Downloaded, Next: t}
 }
 
 // Owned returns the reference nearest the origin that is not in a downloaded module, or nil.

@@ -22,13 +22,13 @@ func (m *module) variable(name string) *Node {
 		var n *Node
 		switch {
 		case m.world.assumed.variable == variable:
-			n = fixed(m.world.assumedValue)
+			n = Fixed(m.world.assumedValue)
 		case m.parent == nil:
 			n = m.rootInput(variable)
 		default:
 			n = m.argument(variable)
 		}
-		if !variable.Nullable && n.null() && variable.Default != nil {
+		if !variable.Nullable && n.IsNull() && variable.Default != nil {
 			n = m.defaulted(variable, n)
 		}
 		n = m.env.convert(n, variable.TypeExpr)
@@ -40,7 +40,7 @@ func (m *module) variable(name string) *Node {
 }
 
 func (m *module) defaulted(variable *config.Variable, skipped *Node) *Node {
-	return m.env.choose(nil, m.env.eval(variable.Default.Expr), &choice{skipped: []*Node{skipped}})
+	return m.env.choose(nil, m.env.eval(variable.Default.Expr), &Choice{Skipped: []*Node{skipped}})
 }
 
 func (m *module) argument(variable *config.Variable) *Node {
@@ -53,7 +53,7 @@ func (m *module) argument(variable *config.Variable) *Node {
 		return m.env.failure(nil)
 	}
 	left := &Source{Name: variable.Name, At: call.Header, variable: variable}
-	return m.defaulted(variable, rooted(&Node{op: opMissing, in: m.parent, value: value.Null, source: left}))
+	return m.defaulted(variable, rooted(&Node{Op: OpMissing, in: m.parent, value: value.Null, Source: left}))
 }
 
 // rootInput finds the line behind a root variable. The plan has the value but not where it came
@@ -93,7 +93,7 @@ func (w *World) givenOutsideFiles(name string) bool {
 // gives reports whether a constant expression gives the variable the value.
 func (t *Tracer) gives(expr hclsyntax.Expression, variable *config.Variable, given cty.Value) bool {
 	e := t.Static().module(t.config.Root.Addr).env
-	return value.Same(e.convert(e.eval(expr), variable.TypeExpr).Value(), e.convert(fixed(given), variable.TypeExpr).Value())
+	return value.Same(e.convert(e.eval(expr), variable.TypeExpr).Value(), e.convert(Fixed(given), variable.TypeExpr).Value())
 }
 
 // usedVarFiles puts first, where precedence is lowest, the files that only -var-file would load:

@@ -1,4 +1,4 @@
-package trace
+package invert
 
 import (
 	"regexp"
@@ -8,14 +8,15 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
 // template finds the parts of a text that differed in old.
-func (v *inverter) template(parts []*Node, old string, trail *Trail) []Question {
+func (v *inverter) template(parts []*trace.Node, old string, trail *trace.Trail) []Alternatives {
 	texts := make([]string, len(parts))
 	for i, part := range parts {
-		text, known := part.text()
+		text, known := part.Text()
 		if texts[i] = text; !known {
 			return v.aroundUnknowns(parts, old, trail)
 		}
@@ -23,10 +24,10 @@ func (v *inverter) template(parts []*Node, old string, trail *Trail) []Question 
 	return v.align(parts, texts, inLayoutOf(strings.Join(texts, ""), old), trail)
 }
 
-func (v *inverter) aroundUnknowns(parts []*Node, old string, trail *Trail) []Question {
-	stray := strayParts(parts, old)
+func (v *inverter) aroundUnknowns(parts []*trace.Node, old string, trail *trace.Trail) []Alternatives {
+	stray := trace.StrayParts(parts, old)
 	if len(stray) == 0 {
-		stray = slices.DeleteFunc(slices.Clone(parts), (*Node).known)
+		stray = slices.DeleteFunc(slices.Clone(parts), (*trace.Node).Known)
 	}
 	var found []Suspect
 	for _, part := range stray {
@@ -35,38 +36,21 @@ func (v *inverter) aroundUnknowns(parts []*Node, old string, trail *Trail) []Que
 	return either(nil, found...)
 }
 
-// strayParts returns the known parts that the text does not hold in their turn.
-func strayParts(parts []*Node, text string) []*Node {
-	var stray []*Node
-	for i, part := range parts {
-		piece, known := part.text()
-		_, rest, found := strings.Cut(text, piece)
-		switch {
-		case !known:
-		case !found, i == 0 && !strings.HasPrefix(text, piece), i == len(parts)-1 && !strings.HasSuffix(text, piece):
-			stray = append(stray, part)
-		default:
-			text = rest
-		}
-	}
-	return stray
-}
-
 // partFactor ranks the text between interpolations below what they insert.
-func partFactor(part *Node) float64 {
-	if part.op == opLiteral {
+func partFactor(part *trace.Node) float64 {
+	if part.Op == trace.OpLiteral {
 		return 0.8
 	}
 	return 1
 }
 
-func (v *inverter) align(parts []*Node, texts []string, old string, trail *Trail) []Question {
+func (v *inverter) align(parts []*trace.Node, texts []string, old string, trail *trace.Trail) []Alternatives {
 	current := strings.Join(texts, "")
 	if current == old || len(parts) == 0 || v.spent() {
 		return nil
 	}
 	// Any one part explains it all if the text before it and after it is still there.
-	var questions []Question
+	var questions []Alternatives
 	start := 0
 	for i, part := range parts {
 		before, after := current[:start], current[start+len(texts[i]):]
@@ -106,7 +90,7 @@ func (v *inverter) align(parts []*Node, texts []string, old string, trail *Trail
 	return either(nil, found...)
 }
 
-func (v *inverter) part(part *Node, old string, trail *Trail) []Question {
+func (v *inverter) part(part *trace.Node, old string, trail *trace.Trail) []Alternatives {
 	questions := v.was(part, cty.StringVal(old), trail)
 	for _, question := range questions {
 		for i := range question {
@@ -116,29 +100,29 @@ func (v *inverter) part(part *Node, old string, trail *Trail) []Question {
 	return questions
 }
 
-func (v *inverter) joined(separator, list *Node, old string, trail *Trail) []Question {
-	glue, ok := separator.text()
+func (v *inverter) joined(separator, list *trace.Node, old string, trail *trace.Trail) []Alternatives {
+	glue, ok := separator.Text()
 	if !ok {
 		return nil
 	}
-	var parts []*Node
+	var parts []*trace.Node
 	var texts []string
 	simple := glue != ""
-	for i, member := range list.members() {
+	for i, member := range list.Members() {
 		if i > 0 {
-			parts = append(parts, fixed(cty.StringVal(glue)))
+			parts = append(parts, trace.Fixed(cty.StringVal(glue)))
 		}
-		text, known := member.text()
+		text, known := member.Text()
 		parts, texts = append(parts, member), append(texts, text)
 		simple = simple && known && !strings.Contains(text, glue)
 	}
-	if other, ok := separatorIn(old, texts); ok && other != glue && separator.core.op != opFixed {
+	if other, ok := separatorIn(old, texts); ok && other != glue && separator.Core.Op != trace.OpFixed {
 		// A longer separator of which the present one is part looks just like an edit at a member's end.
 		if found := v.was(separator, cty.StringVal(other), trail); len(texts) > 2 || !strings.Contains(other, glue) {
 			return found
 		}
 	}
-	if simple && (strings.Contains(old, glue) || list.length() < 3) {
+	if simple && (strings.Contains(old, glue) || list.Len() < 3) {
 		var pieces []cty.Value
 		for piece := range strings.SplitSeq(old, glue) {
 			if old != "" {
@@ -146,7 +130,7 @@ func (v *inverter) joined(separator, list *Node, old string, trail *Trail) []Que
 			}
 		}
 		questions := v.was(list, cty.TupleVal(pieces), trail)
-		if len(pieces) > list.length() {
+		if len(pieces) > list.Len() {
 			// One member may have held the separator itself.
 			questions = either(questions, anyOf(0.7, v.template(parts, old, trail))...)
 		}
@@ -155,8 +139,8 @@ func (v *inverter) joined(separator, list *Node, old string, trail *Trail) []Que
 	// The old text may have had a member more or less, which no alignment of the present ones shows.
 	var reshaped []Suspect
 	current := strings.Join(texts, glue)
-	for _, member := range list.members() {
-		if text, _ := member.text(); text != "" && (strings.Replace(current, text+glue, "", 1) == old || strings.Replace(current, glue+text, "", 1) == old) {
+	for _, member := range list.Members() {
+		if text, _ := member.Text(); text != "" && (strings.Replace(current, text+glue, "", 1) == old || strings.Replace(current, glue+text, "", 1) == old) {
 			reshaped = append(reshaped, anyOf(factorConfirmed, either(nil, v.absent(member, trail)...))...)
 		}
 	}
@@ -183,15 +167,15 @@ var formatVerb = regexp.MustCompile(`%[-+# 0-9.]*[a-zA-Z%]`)
 
 // formatParts reads a call of format as a template, or gives nil if a verb does more than insert.
 // The text between the verbs is left to a guess.
-func formatParts(args []*Node) []*Node {
-	layout, _ := args[0].text()
+func formatParts(args []*trace.Node) []*trace.Node {
+	layout, _ := args[0].Text()
 	verbs := formatVerb.FindAllString(layout, -1)
 	if len(verbs) != len(args)-1 {
 		return nil
 	}
-	var parts []*Node
+	var parts []*trace.Node
 	for i, between := range formatVerb.Split(layout, -1) {
-		parts = append(parts, fixed(cty.StringVal(between)))
+		parts = append(parts, trace.Fixed(cty.StringVal(between)))
 		if i == len(verbs) {
 			break
 		}
@@ -204,24 +188,24 @@ func formatParts(args []*Node) []*Node {
 }
 
 // literalEdits suspects a literal. One of many lines gives a question for each run of lines that differs.
-func literalEdits(n *Node, old cty.Value, trail *Trail) []Question {
+func literalEdits(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
 	suspect := changed(n, old, trail)
-	current, isText := n.text()
+	current, isText := n.Text()
 	then, wasText := value.Text(old)
 	if !isText || !wasText || suspect.At.Start.Line == suspect.At.End.Line {
-		return []Question{{suspect}}
+		return []Alternatives{{suspect}}
 	}
-	var questions []Question
+	var questions []Alternatives
 	for _, line := range differingLines(current, inLayoutOf(current, then)) {
 		one := suspect
 		if line > 0 {
 			one.At.Start = hcl.Pos{Line: min(suspect.At.Start.Line+line, suspect.At.End.Line), Column: 1}
 		}
 		one.At = startOf(one.At)
-		questions = append(questions, Question{one})
+		questions = append(questions, Alternatives{one})
 	}
 	if len(questions) == 0 {
-		return []Question{{suspect}}
+		return []Alternatives{{suspect}}
 	}
 	return questions
 }

@@ -1,4 +1,4 @@
-package trace
+package invert
 
 import (
 	"math"
@@ -10,11 +10,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-func (n *Node) isLoop() bool {
-	switch n.expr.(type) {
+func isLoop(n *trace.Node) bool {
+	switch n.Expr.(type) {
 	case *hclsyntax.ForExpr, *hclsyntax.SplatExpr:
 		return true
 	}
@@ -22,19 +23,19 @@ func (n *Node) isLoop() bool {
 }
 
 // call finds the edits by which a function or an operator gave old.
-func (v *inverter) call(n *Node, old cty.Value, trail *Trail) []Question {
-	if n.known() && value.Same(n.value, old) {
+func (v *inverter) call(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
+	if n.Known() && value.Same(n.Value(), old) {
 		return nil
 	}
 	if questions := v.inverse(n, old, trail); len(questions) > 0 {
 		return questions
 	}
-	var questions []Question
-	for i, input := range n.inputs {
-		if input.core.op == opFixed {
+	var questions []Alternatives
+	for i, input := range n.Inputs {
+		if input.Core.Op == trace.OpFixed {
 			continue
 		}
-		if guess, ok := n.guess(i, old); ok {
+		if guess, ok := guessArgument(n, i, old); ok {
 			if found := v.was(input, guess, trail); len(questions) == 0 {
 				questions = found
 			} else {
@@ -49,45 +50,45 @@ func (v *inverter) call(n *Node, old cty.Value, trail *Trail) []Question {
 }
 
 // inverse runs backward the functions for which that takes more than a guess at one argument.
-func (v *inverter) inverse(n *Node, old cty.Value, trail *Trail) []Question {
+func (v *inverter) inverse(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
 	text, isText := value.Text(old)
 	truth, isBool := value.Bool(old)
-	switch args := n.inputs; {
+	switch args := n.Inputs; {
 	case len(args) == 0:
-	case n.name == templateCall && isText:
+	case n.Function == trace.TemplateCall && isText:
 		return v.template(args, text, trail)
-	case n.name == "join" && isText && len(args) == 2 && args[1].isSequence():
+	case n.Function == "join" && isText && len(args) == 2 && args[1].IsSequence():
 		return v.joined(args[0], args[1], text, trail)
-	case n.name == "format" && isText:
+	case n.Function == "format" && isText:
 		if parts := formatParts(args); parts != nil {
 			return v.template(parts, text, trail)
 		}
-	case n.name == "jsonencode" && isText:
+	case n.Function == "jsonencode" && isText:
 		if document, ok := value.FromJSON(text); ok {
 			return v.document(args[0], document, trail)
 		}
-	case n.name == "length" && args[0].isCollection():
+	case n.Function == "length" && args[0].IsCollection():
 		return v.resized(args[0], old, trail)
 	case !isBool:
-	case n.name == "&&" || n.name == "||":
-		return v.logic(args, truth, truth == (n.name == "&&"), trail)
-	case (n.name == "alltrue" || n.name == "anytrue") && args[0].isSequence():
-		return v.logic(args[0].members(), truth, truth == (n.name == "alltrue"), trail)
-	case n.name == "==" || n.name == "!=":
-		return v.equality(args[0], args[1], truth == (n.name == "=="), trail)
-	case n.name == "can" && !truth:
+	case n.Function == "&&" || n.Function == "||":
+		return v.logic(args, truth, truth == (n.Function == "&&"), trail)
+	case (n.Function == "alltrue" || n.Function == "anytrue") && args[0].IsSequence():
+		return v.logic(args[0].Members(), truth, truth == (n.Function == "alltrue"), trail)
+	case n.Function == "==" || n.Function == "!=":
+		return v.equality(args[0], args[1], truth == (n.Function == "=="), trail)
+	case n.Function == "can" && !truth:
 		return v.was(args[0], value.Null, trail)
-	case n.name == "contains" && len(args) == 2 && args[0].isSequence():
+	case n.Function == "contains" && len(args) == 2 && args[0].IsSequence():
 		return v.membership(args[0], args[1], truth, trail)
 	}
 	return nil
 }
 
 // logic gives the operands the value truth: all of them, or any one.
-func (v *inverter) logic(operands []*Node, truth, all bool, trail *Trail) []Question {
-	var questions []Question
+func (v *inverter) logic(operands []*trace.Node, truth, all bool, trail *trace.Trail) []Alternatives {
+	var questions []Alternatives
 	for _, operand := range operands {
-		if now, known := operand.truth(); !known || now != truth {
+		if now, known := operand.Truth(); !known || now != truth {
 			questions = append(questions, v.was(operand, cty.BoolVal(truth), trail)...)
 		}
 	}
@@ -98,27 +99,27 @@ func (v *inverter) logic(operands []*Node, truth, all bool, trail *Trail) []Ques
 }
 
 // equality suspects the side that is not a constant written at the comparison.
-func (v *inverter) equality(a, b *Node, wereEqual bool, trail *Trail) []Question {
+func (v *inverter) equality(a, b *trace.Node, wereEqual bool, trail *trace.Trail) []Alternatives {
 	var found []Suspect
-	for _, sides := range [][2]*Node{{a, b}, {b, a}} {
+	for _, sides := range [][2]*trace.Node{{a, b}, {b, a}} {
 		side, other := sides[0], sides[1]
 		factor, old := 1.0, cty.NilVal
-		if side.op == opLiteral {
+		if side.Op == trace.OpLiteral {
 			factor = factorVague
 		}
 		number, isNumber := value.Number(side.Value())
-		truth, isBool := side.truth()
+		truth, isBool := side.Truth()
 		switch {
-		case side.op == opLiteral && side.null():
+		case side.Op == trace.OpLiteral && side.IsNull():
 			continue
 		case wereEqual && other.Value().IsWhollyKnown():
 			old = other.Value()
 		case wereEqual:
 		case isBool:
 			old = cty.BoolVal(!truth)
-		case isNumber && side.core.name == "length":
+		case isNumber && side.Core.Function == "length":
 			old = cty.NumberFloatVal(number + 1)
-		case !side.isCollection() && side.known():
+		case !side.IsCollection() && side.Known():
 			// Any other value will do, so the suspects can be tested but their old values are not known.
 			found = append(found, withoutOld(anyOf(factor, v.was(side, probe(side.Value()), trail)))...)
 			found = append(found, v.choseAnother(side, trail)...)
@@ -130,11 +131,11 @@ func (v *inverter) equality(a, b *Node, wereEqual bool, trail *Trail) []Question
 }
 
 // choseAnother finds the edits by which a condition gave some known value other than n's.
-func (v *inverter) choseAnother(n *Node, trail *Trail) (found []Suspect) {
-	for at := n; at.op == opPass; at = at.inner {
-		if trail = trail.through(at); at.choice != nil && at.choice.condition != nil {
-			found = append(found, v.switched(at, trail, func(option *Node) float64 {
-				if option.known() && !value.Same(option.Value(), n.Value()) {
+func (v *inverter) choseAnother(n *trace.Node, trail *trace.Trail) (found []Suspect) {
+	for at := n; at.Op == trace.OpPass; at = at.Inner {
+		if trail = trail.Through(at); at.Choice != nil && at.Choice.Condition != nil {
+			found = append(found, v.switched(at, trail, func(option *trace.Node) float64 {
+				if option.Known() && !value.Same(option.Value(), n.Value()) {
 					return 1
 				}
 				return 0
@@ -151,16 +152,16 @@ func withoutOld(suspects []Suspect) []Suspect {
 	return suspects
 }
 
-func (v *inverter) membership(list, element *Node, wasIn bool, trail *Trail) []Question {
+func (v *inverter) membership(list, element *trace.Node, wasIn bool, trail *trace.Trail) []Alternatives {
 	if wasIn {
 		found := v.held(list, loss{value: element.Value()}, trail)
-		if list.length() > 0 {
-			found = append(found, withoutOld(anyOf(1, v.was(element, list.members()[0].Value(), trail)))...)
+		if list.Len() > 0 {
+			found = append(found, withoutOld(anyOf(1, v.was(element, list.Members()[0].Value(), trail)))...)
 		}
 		return either(nil, found...)
 	}
 	found := withoutOld(anyOf(1, v.was(element, probe(element.Value()), trail)))
-	for _, member := range list.members() {
+	for _, member := range list.Members() {
 		if value.Same(member.Value(), element.Value()) {
 			found = append(found, v.absent(member, trail)...)
 		}
@@ -169,7 +170,7 @@ func (v *inverter) membership(list, element *Node, wasIn bool, trail *Trail) []Q
 }
 
 // resized takes the members beyond the old length to be the new ones, as count does.
-func (v *inverter) resized(collection *Node, old cty.Value, trail *Trail) []Question {
+func (v *inverter) resized(collection *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
 	size, ok := value.Number(old)
 	keys := collection.Keys()
 	switch {
@@ -179,7 +180,7 @@ func (v *inverter) resized(collection *Node, old cty.Value, trail *Trail) []Ques
 		return either(nil, v.held(collection, loss{}, trail)...)
 	}
 	var found []Suspect
-	for i, key := range slices.Backward(keys[max(0, len(keys)-maxPaired):]) {
+	for i, key := range slices.Backward(keys[max(0, len(keys)-maxCompared):]) {
 		factor := 1.0
 		if i < int(size) {
 			factor = 0.5
@@ -189,46 +190,45 @@ func (v *inverter) resized(collection *Node, old cty.Value, trail *Trail) []Ques
 	return either(nil, found...)
 }
 
-// guess finds a value for one argument with which the call gives old.
-func (n *Node) guess(i int, old cty.Value) (cty.Value, bool) {
-	args := make([]cty.Value, len(n.inputs))
-	for j, input := range n.inputs {
+// guessArgument finds a value for one argument with which the call gives old.
+func guessArgument(n *trace.Node, i int, old cty.Value) (cty.Value, bool) {
+	args := make([]cty.Value, len(n.Inputs))
+	for j, input := range n.Inputs {
 		args[j] = input.Value()
 	}
-	t := n.in.world.tracer
-	for _, candidate := range n.candidates(args, i, old) {
+	t := n.Tracer()
+	for _, candidate := range candidates(n, args, i, old) {
 		args[i] = candidate
-		if result, _ := t.compute(n.name, args); value.Same(result, old) {
+		if value.Same(t.Call(n.Function, args...), old) {
 			return candidate, true
 		}
 	}
 	return cty.NilVal, false
 }
 
-func (n *Node) candidates(args []cty.Value, i int, old cty.Value) []cty.Value {
+func candidates(n *trace.Node, args []cty.Value, i int, old cty.Value) []cty.Value {
 	current := args[i]
 	if truth, ok := value.Bool(current); ok {
 		return []cty.Value{cty.BoolVal(!truth)}
 	}
 	var found []cty.Value
 	if number, ok := value.Number(current); ok {
-		for _, candidate := range n.numbers(args, number, old) {
+		for _, candidate := range numberCandidates(n, args, number, old) {
 			if !math.IsNaN(candidate) && !math.IsInf(candidate, 0) {
 				found = append(found, cty.NumberFloatVal(candidate))
 			}
 		}
 	}
 	if current.IsKnown() && current.Type() == cty.String && !current.IsNull() {
-		for _, candidate := range n.texts(args, current.AsString(), old) {
+		for _, candidate := range textCandidates(n, args, current.AsString(), old) {
 			found = append(found, cty.StringVal(candidate))
 		}
 	}
 	if value.IsSequence(current) && value.IsSequence(old) {
-		found = append(found, n.elementwise(current, old)...)
+		found = append(found, elementwise(n, current, old)...)
 	}
-	if inverse, ok := inverses[n.name]; ok {
-		undone, _ := n.in.world.tracer.compute(inverse, []cty.Value{old})
-		found = append(found, undone)
+	if inverse, ok := inverses[n.Function]; ok {
+		found = append(found, n.Tracer().Call(inverse, old))
 	}
 	return append(found, old)
 }
@@ -239,10 +239,10 @@ var inverses = map[string]string{
 	"yamlencode": "yamldecode", "yamldecode": "yamlencode", "jsondecode": "jsonencode",
 }
 
-func (n *Node) numbers(args []cty.Value, current float64, old cty.Value) []float64 {
+func numberCandidates(n *trace.Node, args []cty.Value, current float64, old cty.Value) []float64 {
 	var found []float64
 	then, numeric := value.Number(old)
-	if now, ok := value.Number(n.value); ok && numeric {
+	if now, ok := value.Number(n.Value()); ok && numeric {
 		found = append(found, current+then-now, current-then+now, current*then/now, current*now/then, then)
 	}
 	for _, arg := range args {
@@ -251,9 +251,9 @@ func (n *Node) numbers(args []cty.Value, current float64, old cty.Value) []float
 		}
 	}
 	if value.IsSequence(old) {
-		found = append(found, current+float64(old.LengthInt()-n.length()))
+		found = append(found, current+float64(old.LengthInt()-n.Len()))
 	}
-	if strings.HasPrefix(n.name, "cidr") {
+	if strings.HasPrefix(n.Function, "cidr") {
 		for number := range 256 {
 			found = append(found, float64(number))
 		}
@@ -261,9 +261,9 @@ func (n *Node) numbers(args []cty.Value, current float64, old cty.Value) []float
 	return found
 }
 
-func (n *Node) texts(args []cty.Value, current string, old cty.Value) []string {
+func textCandidates(n *trace.Node, args []cty.Value, current string, old cty.Value) []string {
 	var found []string
-	now, then := differingTexts(n.value, old)
+	now, then := differingTexts(n.Value(), old)
 	if prefix, suffix := value.SharedEnds(now, then); len(now) == len(current) {
 		// A function that maps letter by letter, such as lower. The old argument was in the present one's case.
 		switch current {
@@ -279,7 +279,7 @@ func (n *Node) texts(args []cty.Value, current string, old cty.Value) []string {
 			found = append(found, strings.Replace(current, gone, came, 1))
 		}
 	}
-	if separator, ok := value.Text(args[0]); ok && n.name == "split" {
+	if separator, ok := value.Text(args[0]); ok && n.Function == "split" {
 		var pieces []string
 		for _, element := range value.Elements(old) {
 			piece, _ := value.Text(element)
@@ -310,8 +310,8 @@ func differingSpan(a, b string, width int) (string, string) {
 }
 
 // elementwise guesses the list that a function such as formatlist mapped to old.
-func (n *Node) elementwise(current, old cty.Value) []cty.Value {
-	inputs, outputs := value.Elements(current), value.Elements(n.value)
+func elementwise(n *trace.Node, current, old cty.Value) []cty.Value {
+	inputs, outputs := value.Elements(current), value.Elements(n.Value())
 	if len(inputs) != len(outputs) || len(inputs) == 0 {
 		return nil
 	}

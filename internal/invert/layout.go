@@ -1,4 +1,4 @@
-package trace
+package invert
 
 import (
 	"encoding/json"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -28,13 +29,13 @@ func inLayoutOf(current, old string) string {
 		text       string
 	}
 	var patches []patch
-	for _, misfit := range exactMisfits(fixed(now), then) {
-		span, found := spans[misfit.Path.String()]
-		text := value.Render(misfit.Stored)
+	for _, mismatch := range trace.ExactMismatches(trace.Fixed(now), then) {
+		span, found := spans[mismatch.Path.String()]
+		text := value.Render(mismatch.Stored)
 		if !found {
-			span = spans[misfit.Path[:len(misfit.Path)-1].String()]
+			span = spans[mismatch.Path[:len(mismatch.Path)-1].String()]
 		}
-		if !found || misfit.Kind == Lacking {
+		if !found || mismatch.Kind == trace.Lacking {
 			span = [2]int{span[0] + 1, span[0] + 1}
 		}
 		patches = append(patches, patch{span[0], span[1], text})
@@ -69,4 +70,28 @@ func scanSpans(decoder *json.Decoder, text string, path plan.Path, spans map[str
 		_, _ = decoder.Token()
 	}
 	spans[path.String()] = [2]int{start, int(decoder.InputOffset())}
+}
+
+// document finds the edits inside a JSON document. Keys that only the stored one has may be a
+// provider's defaults, so they count only where nothing else differs.
+func (v *inverter) document(n *trace.Node, stored cty.Value, trail *trace.Trail) []Alternatives {
+	planned := cty.NilVal
+	if v.planned != cty.NilVal {
+		if document, ok := value.Document(v.planned); ok {
+			planned = document
+		}
+	}
+	v.planned = cty.NilVal
+	mismatches := trace.Mismatches(n, stored, planned)
+	if slices.ContainsFunc(mismatches, trace.Mismatch.IsSet) {
+		mismatches = slices.DeleteFunc(mismatches, func(m trace.Mismatch) bool { return m.Kind == trace.Unset })
+	}
+	if len(mismatches) == 0 {
+		return v.was(n, stored, trail)
+	}
+	var questions []Alternatives
+	for _, mismatch := range mismatches {
+		questions = append(questions, v.mismatch(mismatch, trail)...)
+	}
+	return questions
 }

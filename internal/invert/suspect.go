@@ -1,4 +1,4 @@
-package trace
+package invert
 
 import (
 	"slices"
@@ -7,14 +7,15 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A Suspect is one edit that would explain a misfit.
+// A Suspect is one edit that would explain a mismatch.
 type Suspect struct {
 	Kind SuspectKind
 	// Site and Assumption undo the edit in a World. The Site is zero where it cannot be undone.
-	Site       Site
+	Site       trace.Site
 	Assumption cty.Value
 	// Exact is set where the old value follows from the stored one. Otherwise Assumption is a mere probe.
 	Exact bool
@@ -26,9 +27,9 @@ type Suspect struct {
 	// Old is cty.NilVal where it is not known.
 	Old cty.Value
 	// Node is the present value, and Source its origin for an Answer, a Given or a Redirected.
-	Node   *Node
-	Source *Source
-	Trail  *Trail
+	Node   *trace.Node
+	Source *trace.Source
+	Trail  *trace.Trail
 	// Weight is how likely such an edit is, before any test. A changed literal has 1.
 	Weight float64
 }
@@ -57,7 +58,7 @@ const (
 
 	factorConfirmed = 1.3 // the option not taken holds the old value
 	factorVague     = 0.3 // nothing speaks for or against
-	factorTwin      = 5.5 // something like the referenced object holds the old value
+	factorLookAlike = 5.5 // something like the referenced object holds the old value
 )
 
 // Switches reports whether the edit turns something on or off, rather than sizes or lists it.
@@ -66,16 +67,16 @@ func (s *Suspect) Switches() bool {
 		return false
 	}
 	_, isNumber := value.Number(s.Node.Value())
-	return !isNumber && !s.Node.isCollection()
+	return !isNumber && !s.Node.IsCollection()
 }
 
-// A Question lists suspects of which one is enough. Where a function returns several, each needs its answer.
-type Question []Suspect
+// Alternatives lists suspects of which one is enough. Where a function returns several, each needs its answer.
+type Alternatives []Suspect
 
 // either adds the alternatives to each question.
-func either(questions []Question, alternatives ...Suspect) []Question {
+func either(questions []Alternatives, alternatives ...Suspect) []Alternatives {
 	if len(questions) == 0 && len(alternatives) > 0 {
-		return []Question{alternatives}
+		return []Alternatives{alternatives}
 	}
 	for i := range questions {
 		questions[i] = append(slices.Clip(questions[i]), alternatives...)
@@ -84,7 +85,7 @@ func either(questions []Question, alternatives ...Suspect) []Question {
 }
 
 // anyOf flattens questions into alternatives, scaled by factor.
-func anyOf(factor float64, questions []Question) []Suspect {
+func anyOf(factor float64, questions []Alternatives) []Suspect {
 	suspects := slices.Concat(questions...)
 	for i := range suspects {
 		suspects[i].Weight *= factor

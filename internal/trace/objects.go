@@ -10,8 +10,8 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A ledger says which instances each world holds, and with what values.
-type ledger struct {
+// A objects says which instances each world holds, and with what values.
+type objects struct {
 	records map[addr.Instance]*record
 	keys    map[addr.Resource][]addr.Key
 	types   map[string][]*record
@@ -26,8 +26,8 @@ type record struct {
 	assumed bool
 }
 
-func newLedger(p *plan.Plan) *ledger {
-	l := &ledger{records: make(map[addr.Instance]*record, len(p.Prior)), keys: map[addr.Resource][]addr.Key{}}
+func newObjects(p *plan.Plan) *objects {
+	l := &objects{records: make(map[addr.Instance]*record, len(p.Prior)), keys: map[addr.Resource][]addr.Key{}}
 	for instance, object := range p.Previous {
 		l.record(instance).old = object
 	}
@@ -58,7 +58,7 @@ func newLedger(p *plan.Plan) *ledger {
 	return l
 }
 
-func (l *ledger) record(instance addr.Instance) *record {
+func (l *objects) record(instance addr.Instance) *record {
 	r := l.records[instance]
 	if r == nil {
 		r = &record{addr: instance}
@@ -69,7 +69,7 @@ func (l *ledger) record(instance addr.Instance) *record {
 }
 
 // ofType returns some of the records of a type: enough for a hint, in a plan of any size.
-func (l *ledger) ofType(name string) []*record {
+func (l *objects) ofType(name string) []*record {
 	if l.types == nil {
 		l.types = map[string][]*record{}
 		for _, r := range l.records {
@@ -88,7 +88,7 @@ func (w *World) object(r *record) *plan.Object {
 		return r.new
 	}
 	if from, ok := w.renames[r.addr]; ok {
-		return w.tracer.ledger.records[from].old
+		return w.tracer.objects.records[from].old
 	}
 	if w.vacated[r.addr] {
 		return nil
@@ -124,7 +124,7 @@ func (r *record) hidden(path plan.Path) (whole, some bool) {
 // Answers returns what a data source answered at the last apply and in this plan. The first is
 // null where the plan does not hold it.
 func (t *Tracer) Answers(data addr.Instance) (old, current cty.Value) {
-	r := t.ledger.records[data]
+	r := t.objects.records[data]
 	switch {
 	case r == nil:
 		return value.Null, value.Null

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -10,9 +11,9 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A Misfit is a smallest part in which an evaluated value is not the stored one.
-type Misfit struct {
-	Kind MisfitKind
+// A Mismatch is a smallest part in which an evaluated value is not the stored one.
+type Mismatch struct {
+	Kind MismatchKind
 	// Path counts elements as the configuration gives them.
 	Path plan.Path
 	Node *Node
@@ -22,21 +23,21 @@ type Misfit struct {
 	Planned cty.Value
 }
 
-// MisfitKind says how a value misses the stored one.
-type MisfitKind uint8
+// MismatchKind says how a value misses the stored one.
+type MismatchKind uint8
 
-// The kinds of misfit.
+// The kinds of mismatch.
 const (
-	Differs MisfitKind = iota
-	Unset              // an argument that is stored but not set; the provider may have filled it in
-	Extra              // Node is an element that is not stored
-	Lacking            // Node is a sequence that lacks the element Stored
-	Renamed            // Node is a member that is stored under the key Stored
+	Differs MismatchKind = iota
+	Unset                // an argument that is stored but not set; the provider may have filled it in
+	Extra                // Node is an element that is not stored
+	Lacking              // Node is a sequence that lacks the element Stored
+	Renamed              // Node is a member that is stored under the key Stored
 )
 
-// Misfits compares a value with what a provider stored. A part that the plan leaves as it is fits,
+// Mismatches compares a value with what a provider stored. A part that the plan leaves as it is fits,
 // whatever the configuration says, and so does an unknown. Pass cty.NilVal if there is no planned value.
-func Misfits(n *Node, stored, planned cty.Value) []Misfit {
+func Mismatches(n *Node, stored, planned cty.Value) []Mismatch {
 	c := &comparison{}
 	c.compare(n, stored, planned, value.Null, nil)
 	return c.found
@@ -44,18 +45,18 @@ func Misfits(n *Node, stored, planned cty.Value) []Misfit {
 
 // Distance counts the differences from a stored value: those in what is set, and the unset arguments.
 func Distance(n *Node, stored cty.Value) (set, unset int) {
-	for _, misfit := range Misfits(n, stored, cty.NilVal) {
-		if misfit.Kind == Unset {
+	for _, mismatch := range Mismatches(n, stored, cty.NilVal) {
+		if mismatch.Kind == Unset {
 			unset++
 		} else {
-			set += misfit.size()
+			set += mismatch.size()
 		}
 	}
 	return set, unset
 }
 
 // size looks inside a JSON document, so that curing one of its differences shows.
-func (m Misfit) size() int {
+func (m Mismatch) size() int {
 	stored, ok := value.Document(m.Stored)
 	if !ok || m.Kind != Differs {
 		return 1
@@ -64,19 +65,19 @@ func (m Misfit) size() int {
 	if document == nil {
 		return 1
 	}
-	return max(1, len(exactMisfits(document, stored)))
+	return max(1, len(ExactMismatches(document, stored)))
 }
 
 // document is the value inside a JSON text, or nil.
 func (n *Node) document() *Node {
-	if core := n.core; core.op == opCall && core.name == "jsonencode" && len(core.inputs) == 1 {
-		return core.inputs[0]
+	if core := n.Core; core.Op == OpCall && core.Function == "jsonencode" && len(core.Inputs) == 1 {
+		return core.Inputs[0]
 	}
-	if n.isCollection() {
+	if n.IsCollection() {
 		return nil
 	}
 	if decoded, ok := value.Document(n.Value()); ok {
-		return fixed(decoded)
+		return Fixed(decoded)
 	}
 	return nil
 }
@@ -84,24 +85,24 @@ func (n *Node) document() *Node {
 type comparison struct {
 	// exact is set between values of the language, where no provider fills in what is left out.
 	exact bool
-	found []Misfit
+	found []Mismatch
 }
 
-func exactMisfits(n *Node, want cty.Value) []Misfit {
+func ExactMismatches(n *Node, want cty.Value) []Mismatch {
 	c := &comparison{exact: true}
 	c.compare(n, want, cty.NilVal, value.Null, nil)
 	return c.found
 }
 
-// fits reports whether n could have the value. Nothing fits cty.NilVal.
-func fits(n *Node, want cty.Value) bool {
-	if want == cty.NilVal || !n.known() {
+// Fits reports whether n could have the value. Nothing fits cty.NilVal.
+func Fits(n *Node, want cty.Value) bool {
+	if want == cty.NilVal || !n.Known() {
 		return false
 	}
 	c := &comparison{}
 	c.compare(n, want, cty.NilVal, value.Null, nil)
-	for _, misfit := range c.found {
-		if misfit.Kind != Unset || len(misfit.Path) == 0 {
+	for _, mismatch := range c.found {
+		if mismatch.Kind != Unset || len(mismatch.Path) == 0 {
 			return false
 		}
 	}
@@ -112,52 +113,52 @@ func (c *comparison) compare(n *Node, stored, planned, holder cty.Value, path pl
 	if !stored.IsKnown() || planned != cty.NilVal && value.Alike(stored, planned) {
 		return
 	}
-	misfit := Misfit{Kind: Differs, Path: path, Node: n, Stored: stored, Holder: holder, Planned: planned}
+	mismatch := Mismatch{Kind: Differs, Path: path, Node: n, Stored: stored, Holder: holder, Planned: planned}
 	switch {
-	case !n.known():
+	case !n.Known():
 		if !c.contradicts(n, stored) {
 			return
 		}
-	case n.null():
+	case n.IsNull():
 		// A zero value was set on purpose if a default now takes its place.
 		defaulted := planned != cty.NilVal && planned.IsKnown() && !value.Empty(planned) && !value.IsCollection(planned)
 		if stored.IsNull() || !c.exact && value.Empty(stored) && !defaulted {
 			return
 		}
 		if !c.exact {
-			misfit.Kind = Unset
+			mismatch.Kind = Unset
 		}
-	case n.isMapping() && value.IsSequence(stored) && stored.LengthInt() == 1 && !c.exact:
+	case n.IsMapping() && value.IsSequence(stored) && stored.LengthInt() == 1 && !c.exact:
 		// A block written as an argument, as JSON syntax has it.
 		c.compare(n, value.At(stored, addr.IndexKey(0)), soleElement(planned), holder, path)
 		return
-	case n.isSequence() && n.length() == 1 && !value.IsSequence(stored) && !value.Empty(stored) && !c.exact:
+	case n.IsSequence() && n.Len() == 1 && !value.IsSequence(stored) && !value.Empty(stored) && !c.exact:
 		// A block of which there is at most one.
 		c.compare(n.Member(addr.IndexKey(0)), stored, planned, holder, path)
 		return
-	case n.isMapping() && (value.IsMapping(stored) || c.vacant(n, stored)):
+	case n.IsMapping() && (value.IsMapping(stored) || c.vacant(n, stored)):
 		c.mapping(n, stored, planned, path)
 		return
-	case n.isSequence() && (value.IsSequence(stored) || c.vacant(n, stored)):
+	case n.IsSequence() && (value.IsSequence(stored) || c.vacant(n, stored)):
 		c.sequence(n, stored, planned, holder, path)
 		return
-	case !n.isCollection() && value.IsSequence(stored) && stored.LengthInt() == 1 && !c.exact:
+	case !n.IsCollection() && value.IsSequence(stored) && stored.LengthInt() == 1 && !c.exact:
 		// In a policy, a list of one and its element mean the same.
 		c.compare(n, value.At(stored, addr.IndexKey(0)), cty.NilVal, holder, path)
 		return
-	case n.isSequence() && n.length() > 1 && !stored.IsNull() && !value.IsCollection(stored) && !c.exact:
+	case n.IsSequence() && n.Len() > 1 && !stored.IsNull() && !value.IsCollection(stored) && !c.exact:
 		c.sequence(n, cty.TupleVal([]cty.Value{stored}), cty.NilVal, holder, path)
 		return
-	case n.isCollection():
+	case n.IsCollection():
 	case c.same(n.Value(), stored, planned):
 		return
 	}
-	c.found = append(c.found, misfit)
+	c.found = append(c.found, mismatch)
 }
 
 // vacant reports whether the stored value stands for a collection with no members.
 func (c *comparison) vacant(n *Node, stored cty.Value) bool {
-	return value.Empty(stored) && (!c.exact || n.length() > 0)
+	return value.Empty(stored) && (!c.exact || n.Len() > 0)
 }
 
 func (c *comparison) same(v, stored, planned cty.Value) bool {
@@ -179,18 +180,18 @@ func soleElement(planned cty.Value) cty.Value {
 func (c *comparison) contradicts(n *Node, stored cty.Value) bool {
 	if document := n.document(); document != nil {
 		want, ok := value.Document(stored)
-		return ok && slices.ContainsFunc(Misfits(document, want, cty.NilVal), Misfit.isSet)
+		return ok && slices.ContainsFunc(Mismatches(document, want, cty.NilVal), Mismatch.IsSet)
 	}
 	text, ok := value.Text(stored)
-	if _, isDocument := value.Document(stored); !ok || isDocument || n.core.name != templateCall || n.Failed() {
+	if _, isDocument := value.Document(stored); !ok || isDocument || n.Core.Function != TemplateCall || n.Failed() {
 		return false
 	}
-	return len(strayParts(n.core.inputs, text)) > 0
+	return len(StrayParts(n.Core.Inputs, text)) > 0
 }
 
 func (c *comparison) mapping(n *Node, stored, planned cty.Value, path plan.Path) {
 	// What a block leaves out is the provider's to fill in. What a map leaves out is not there.
-	block := n.core.box != nil && n.core.box.block
+	block := n.Core.Collection != nil && n.Core.Collection.Block
 	member := func(key addr.Key) {
 		later := planned
 		if planned != cty.NilVal {
@@ -226,7 +227,7 @@ func holdsTextsOnly(stored cty.Value) bool {
 	return true
 }
 
-// pairRenamedKeys joins a new key and a lost one that hold the same value into one misfit.
+// pairRenamedKeys joins a new key and a lost one that hold the same value into one mismatch.
 func (c *comparison) pairRenamedKeys(start, depth int) {
 	if len(c.found)-start > maxPaired {
 		return
@@ -244,4 +245,21 @@ func (c *comparison) pairRenamedKeys(start, depth int) {
 			}
 		}
 	}
+}
+
+// StrayParts returns the known parts that the text does not hold in their turn.
+func StrayParts(parts []*Node, text string) []*Node {
+	var stray []*Node
+	for i, part := range parts {
+		piece, known := part.Text()
+		_, rest, found := strings.Cut(text, piece)
+		switch {
+		case !known:
+		case !found, i == 0 && !strings.HasPrefix(text, piece), i == len(parts)-1 && !strings.HasSuffix(text, piece):
+			stray = append(stray, part)
+		default:
+			text = rest
+		}
+	}
+	return stray
 }

@@ -1,4 +1,4 @@
-package trace
+package invert
 
 import (
 	"slices"
@@ -6,19 +6,20 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// SuspectsBehind returns the edits to the arguments n by which a data source that merely rearranges
+// BehindAnswer returns the edits to the arguments n by which a data source that merely rearranges
 // them, such as a policy document, answered old and not current. It finds the arguments by value.
-func (n *Node) SuspectsBehind(current, old cty.Value) []Question {
-	v, parts := &inverter{}, n.parts()
-	var questions []Question
+func BehindAnswer(n *trace.Node, current, old cty.Value) []Alternatives {
+	v, parts := &inverter{}, partsOf(n)
+	var questions []Alternatives
 	if old != cty.NilVal {
 		now, isDocument := value.Document(current)
 		if then, wasDocument := value.Document(old); isDocument && wasDocument {
-			for _, misfit := range Misfits(fixed(now), then, cty.NilVal) {
-				questions = append(questions, either(nil, v.behindMisfit(parts, misfit)...)...)
+			for _, mismatch := range trace.Mismatches(trace.Fixed(now), then, cty.NilVal) {
+				questions = append(questions, either(nil, v.behindMismatch(parts, mismatch)...)...)
 			}
 		} else {
 			questions = either(nil, v.behindText(parts, current, old)...)
@@ -30,53 +31,53 @@ func (n *Node) SuspectsBehind(current, old cty.Value) []Question {
 	return questions
 }
 
-// parts lists a value and all that it holds, outermost first.
-func (n *Node) parts() []*Node {
-	parts := []*Node{n}
+// partsOf lists a value and all that it holds, outermost first.
+func partsOf(n *trace.Node) []*trace.Node {
+	parts := []*trace.Node{n}
 	for i := 0; i < len(parts) && len(parts) < maxInversion; i++ {
-		parts = append(parts, parts[i].members()...)
+		parts = append(parts, parts[i].Members()...)
 	}
 	return parts
 }
 
-func (v *inverter) behindMisfit(parts []*Node, m Misfit) []Suspect {
+func (v *inverter) behindMismatch(parts []*trace.Node, m trace.Mismatch) []Suspect {
 	held := value.Texts(m.Node.Value())
 	// Among equal values, the one that stands beside the same others is meant.
 	var around []string
-	if m.Node.within != nil {
-		around = value.Texts(m.Node.within.Value())
+	if m.Node.Within != nil {
+		around = value.Texts(m.Node.Within.Value())
 	}
 	var found []Suspect
 	for _, part := range parts[1:] {
 		own := value.Texts(part.Value())
-		if len(own) == 0 || slices.ContainsFunc(own, func(text string) bool { return !slices.Contains(held, text) && part.core.box == nil }) {
+		if len(own) == 0 || slices.ContainsFunc(own, func(text string) bool { return !slices.Contains(held, text) && part.Core.Collection == nil }) {
 			continue
 		}
 		share := overlap(own, held)
-		factor := share * (0.7 + 0.3*overlap(value.Texts(part.within.Value()), around))
+		factor := share * (0.7 + 0.3*overlap(value.Texts(part.Within.Value()), around))
 		switch {
 		case share < 0.4:
-		case m.Kind == Lacking && part.isSequence():
+		case m.Kind == trace.Lacking && part.IsSequence():
 			found = append(found, anyOf(factor, either(nil, v.held(part, loss{value: m.Stored}, nil)...))...)
-		case m.Kind == Lacking:
-		case m.Stored.IsNull() && part.isCollection() == m.Node.isCollection():
+		case m.Kind == trace.Lacking:
+		case m.Stored.IsNull() && part.IsCollection() == m.Node.IsCollection():
 			found = append(found, anyOf(factor, either(nil, v.absent(part, nil)...))...)
-		case !part.isCollection() && value.IsSequence(m.Stored):
-			found = append(found, anyOf(factor, v.was(part.within, m.Stored, nil))...)
-		case !part.isCollection() && !m.Node.isCollection():
+		case !part.IsCollection() && value.IsSequence(m.Stored):
+			found = append(found, anyOf(factor, v.was(part.Within, m.Stored, nil))...)
+		case !part.IsCollection() && !m.Node.IsCollection():
 			found = append(found, anyOf(factor, v.was(part, m.Stored, nil))...)
 		}
 	}
 	return found
 }
 
-func (v *inverter) behindText(parts []*Node, current, old cty.Value) []Suspect {
+func (v *inverter) behindText(parts []*trace.Node, current, old cty.Value) []Suspect {
 	now, _ := value.Text(current)
 	then, _ := value.Text(old)
 	prefix, suffix := value.SharedEnds(now, then)
 	var found []Suspect
 	for _, part := range parts {
-		text, _ := part.text()
+		text, _ := part.Text()
 		start := strings.Index(now, text)
 		if end := len(now) - start - len(text); text != "" && start >= 0 && start <= prefix && end <= suffix {
 			found = append(found, anyOf(1, v.was(part, cty.StringVal(then[start:len(then)-end]), nil))...)
@@ -96,26 +97,21 @@ func overlap(a, b []string) float64 {
 	return float64(shared) / float64(max(len(a), len(b), 1))
 }
 
-// IsSource reports whether n is the source's value, merely handed on.
-func (n *Node) IsSource(source *Source) bool {
-	return n.core.op == opSource && n.core.source.Instance == source.Instance
-}
-
-// SuspectsAgainst is SuspectsBehind where the new answer is not known either: the suspects are the
+// AgainstAnswer is BehindAnswer where the new answer is not known either: the suspects are the
 // arguments that the old document does not hold, and the lists that have lost what it does hold.
-func (n *Node) SuspectsAgainst(document cty.Value) []Question {
-	v, held, parts := &inverter{}, wordsOf(document), n.parts()
+func AgainstAnswer(n *trace.Node, document cty.Value) []Alternatives {
+	v, held, parts := &inverter{}, wordsOf(document), partsOf(n)
 	given := wordsOf(n.Value())
-	var questions []Question
-	var strays []*Node
+	var questions []Alternatives
+	var strays []*trace.Node
 	for _, part := range parts {
-		text, _ := part.text()
+		text, _ := part.Text()
 		if _, nested := value.Document(part.Value()); text != "" && !nested && part.Value().Type() == cty.String && !held[spelled(text)] {
 			strays = append(strays, part)
 		}
 	}
 	for _, part := range strays {
-		text, _ := part.text()
+		text, _ := part.Text()
 		suspects := v.absent(part, nil)
 		if old, ok := nearestLost(text, document, part, given); ok {
 			suspects = anyOf(1, v.was(part, cty.StringVal(old), nil))
@@ -158,10 +154,10 @@ func wordsOf(v cty.Value) map[string]bool {
 }
 
 // nearestLost is the old value that no argument gives any more and that most resembles text.
-func nearestLost(text string, document cty.Value, part *Node, given map[string]bool) (old string, ok bool) {
+func nearestLost(text string, document cty.Value, part *trace.Node, given map[string]bool) (old string, ok bool) {
 	// Next to the only element of a list, any resemblance will do.
 	least := 0.3
-	if part.within.length() == 1 {
+	if part.Within.Len() == 1 {
 		least = 0.1
 	}
 	for _, candidate := range value.Texts(document) {
@@ -173,8 +169,8 @@ func nearestLost(text string, document cty.Value, part *Node, given map[string]b
 }
 
 // lostBeside returns what a list in the document holds beyond the members of list, if it holds all of them.
-func lostBeside(document cty.Value, list *Node, given map[string]bool) []string {
-	if !list.isSequence() || list.length() == 0 || list.members()[0].isCollection() {
+func lostBeside(document cty.Value, list *trace.Node, given map[string]bool) []string {
+	if !list.IsSequence() || list.Len() == 0 || list.Members()[0].IsCollection() {
 		return nil
 	}
 	if elements := value.Elements(document); len(elements) > 0 && !value.IsCollection(elements[0]) {

@@ -1,0 +1,304 @@
+// Package invert runs an evaluation backward: from the value that the state holds to the edits of the
+// configuration that would explain why it gives another today. Package narrow then picks among them.
+package invert
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/trace"
+	"github.com/tfblame/tfblame/internal/value"
+)
+
+// maxInversion bounds the steps of one inversion, which can branch at every choice.
+const maxInversion = 4000
+
+// maxCompared bounds how many members of one collection are tried in turn.
+const maxCompared = 300
+
+// An inverter runs a derivation backward from the value that it once gave, to the edits that
+// could lie between then and now.
+type inverter struct {
+	steps int
+	// planned is the new value of the argument, until a JSON document in it is reached.
+	planned cty.Value
+}
+
+// OfMismatch returns the edits that would explain the mismatch.
+func OfMismatch(m trace.Mismatch) []Alternatives {
+	if m.Transformed() {
+		return OfValue(m.Node, cty.NilVal)
+	}
+	return (&inverter{planned: m.Planned}).mismatch(m, nil)
+}
+
+// OfValue returns the edits by which n once had the value, or with cty.NilVal any other value.
+func OfValue(n *trace.Node, old cty.Value) []Alternatives { return (&inverter{}).was(n, old, nil) }
+
+func (v *inverter) spent() bool {
+	v.steps++
+	return v.steps > maxInversion
+}
+
+func (v *inverter) mismatch(m trace.Mismatch, trail *trace.Trail) []Alternatives {
+	switch m.Kind {
+	case trace.Extra:
+		return either(nil, v.absent(m.Node, trail)...)
+	case trace.Lacking:
+		return either(nil, v.held(m.Node, loss{value: m.Stored}, trail)...)
+	case trace.Renamed:
+		return either(v.was(m.Node.Within.Label(m.Node.Key), m.Stored, trail), anyOf(factorVague, either(nil, v.absent(m.Node, trail)...))...)
+	}
+	return v.scalar(m.Node, m.Stored, trail)
+}
+
+// was finds the edits by which n had the value old.
+func (v *inverter) was(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
+	if old == cty.NilVal {
+		return either(nil, v.vague(n, trail)...)
+	}
+	if !n.IsCollection() {
+		return v.scalar(n, old, trail)
+	}
+	var questions []Alternatives
+	for _, mismatch := range trace.ExactMismatches(n, old) {
+		questions = append(questions, v.mismatch(mismatch, trail)...)
+	}
+	return questions
+}
+
+// scalar is was for a value that is taken as a whole.
+func (v *inverter) scalar(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
+	if v.spent() {
+		return nil
+	}
+	var alternatives []Suspect
+	n, trail = v.descend(n, nil, old, trail, &alternatives)
+	return either(v.origin(n, old, trail), alternatives...)
+}
+
+// descend follows passes down to the core. On the way it gathers the edits by which another value
+// was chosen, one whose part at path was old.
+func (v *inverter) descend(n *trace.Node, path []addr.Key, old cty.Value, trail *trace.Trail, found *[]Suspect) (*trace.Node, *trace.Trail) {
+	for ; n.Op == trace.OpPass; n = n.Inner {
+		if next := trail.Through(n); next != trail {
+			*found = append(*found, redirected(n, path, old, trail))
+			trail = next
+		}
+		*found = append(*found, v.rechosen(n, path, old, trail)...)
+		if n.Within == nil {
+			continue
+		}
+		if value.Empty(old) && !n.Missing() {
+			*found = append(*found, anyOf(absenceFactor(old, path), either(nil, v.admitted(n, trail)...))...)
+		}
+		if !v.spent() {
+			_, trail = v.descend(n.Within, append([]addr.Key{n.Key}, path...), old, trail, found)
+		}
+	}
+	return n, trail
+}
+
+// absenceFactor ranks a new member below a new value of it, and a new parent below a new member.
+func absenceFactor(old cty.Value, path []addr.Key) float64 {
+	factor := 1.0
+	if !old.IsNull() {
+		factor = 0.8
+	}
+	if len(path) > 0 {
+		factor *= 0.7
+	}
+	return factor
+}
+
+func (v *inverter) rechosen(n *trace.Node, path []addr.Key, old cty.Value, trail *trace.Trail) []Suspect {
+	c := n.Choice
+	if c == nil {
+		return nil
+	}
+	found := v.switched(n, trail, func(option *trace.Node) float64 {
+		switch part := option.At(path...); {
+		case trace.Fits(part, old) && !value.Empty(old):
+			return factorConfirmed
+		case trace.Fits(part, old):
+			return 1
+		case !part.Known() && !part.Failed():
+			return factorVague
+		}
+		return 0
+	})
+	if c.Wraps && len(path) == 0 {
+		// The list may have been long enough for the index.
+		found = append(found, v.held(n.Within, loss{value: old}, trail)...)
+	}
+	for _, skipped := range c.Skipped {
+		if !old.IsNull() {
+			found = append(found, anyOf(1, v.was(skipped.At(path...), old, trail))...)
+		}
+	}
+	return found
+}
+
+// switched finds the edits by which a condition or a key chose another option. rate says how well
+// an option fits the old value, with 0 for not at all.
+func (v *inverter) switched(n *trace.Node, trail *trace.Trail, rate func(option *trace.Node) float64) []Suspect {
+	c := n.Choice
+	if c.Condition != nil && c.Other != nil {
+		truth, _ := c.Condition.Truth()
+		if factor := rate(c.Other()); factor > 0 {
+			return anyOf(factor, v.was(c.Condition, cty.BoolVal(!truth), trail))
+		}
+	}
+	if c.Selector == nil || c.Selector.Core.Op == trace.OpFixed {
+		return nil
+	}
+	var found []Suspect
+	if n.Within != nil && n.Within.Len() <= maxCompared {
+		for _, key := range n.Within.Keys() {
+			if key == n.Key || len(found) > 0 {
+				continue
+			}
+			if factor := rate(n.Within.Member(key)); factor >= 1 {
+				found = anyOf(factor, v.was(c.Selector, value.OfKey(key), trail))
+			}
+		}
+	}
+	if len(found) == 0 {
+		return anyOf(factorVague, v.was(c.Selector, cty.NilVal, trail))
+	}
+	return found
+}
+
+// origin finds the edits at the core of a value.
+func (v *inverter) origin(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
+	switch n.Op {
+	case trace.OpLiteral, trace.OpCollection:
+		if n.Op == trace.OpCollection && (!n.Collection.Written || n.Expr == nil) {
+			return either(nil, v.vague(n, trail)...)
+		}
+		if value.Same(n.Value(), old) {
+			return nil
+		}
+		return literalEdits(n, old, trail)
+	case trace.OpMissing:
+		if n.Source != nil {
+			return either(nil, unpassed(n, old, trail))
+		}
+		return either(nil, v.held(n.Within, loss{key: n.Key, value: old}, trail)...)
+	case trace.OpSource:
+		return either(nil, fromOutside(n, old, trail)...)
+	case trace.OpPart:
+		return v.scalar(n.Inputs[0], value.With(n.Inputs[0].Value(), []addr.Key{n.Key}, old), trail)
+	case trace.OpCall:
+		return v.call(n, old, trail)
+	}
+	return nil
+}
+
+func changed(n *trace.Node, old cty.Value, trail *trace.Trail) Suspect {
+	s := Suspect{
+		Kind: Changed, Site: trace.Site{Place: n.Place()}, Assumption: old, Exact: old != cty.NilVal, Old: old,
+		At: n.Expr.Range(), Module: n.Module(), Node: n, Trail: trail, Weight: weightLiteral,
+	}
+	if !s.Exact {
+		s.Assumption = probe(n.Value())
+	}
+	return s
+}
+
+// unpassed is a module input that the call no longer gives.
+func unpassed(n *trace.Node, old cty.Value, trail *trace.Trail) Suspect {
+	s := Suspect{
+		Kind: Removed, Site: trace.Site{Place: n.Place()}, Assumption: old, Exact: old != cty.NilVal, Old: old,
+		At: n.Source.At, Module: n.Module(), Name: n.Source.Name, Node: n, Trail: trail, Weight: weightUnpassed,
+	}
+	if !s.Exact {
+		s.Site = trace.Site{}
+	}
+	return s
+}
+
+func fromOutside(n *trace.Node, old cty.Value, trail *trace.Trail) []Suspect {
+	source, t := n.Source, n.Tracer()
+	s := Suspect{Exact: old != cty.NilVal, Old: old, At: source.At, Module: n.Module(), Name: source.Name, Node: n, Source: source, Trail: trail}
+	whole, assumed := source.AssumedAnswer()
+	switch {
+	case source.Kind == trace.Input:
+		s.Kind, s.Weight, whole = Given, weightLiteral, t.Given(source.Name)
+	case assumed, source.Kind == trace.Attribute && source.Instance.Mode == addr.Data && !source.InPlan():
+		s.Kind, s.Weight = Answer, weightAnswer
+	default:
+		return nil
+	}
+	if whole != cty.NilVal {
+		part := old
+		if !s.Exact {
+			part = probe(n.Value())
+		}
+		s.Site, s.Assumption = trace.Site{Place: n.Place()}, value.With(whole, source.Path, part)
+	}
+	return []Suspect{s}
+}
+
+// probe is some other value of the same kind.
+func probe(v cty.Value) cty.Value {
+	text, _ := value.Text(v)
+	number, isNumber := value.Number(v)
+	truth, isBool := value.Bool(v)
+	switch {
+	case isBool:
+		return cty.BoolVal(!truth)
+	case isNumber:
+		return cty.NumberFloatVal(number + 1)
+	case value.IsCollection(v):
+		return v
+	}
+	if other, ok := otherNetwork(text); ok {
+		return cty.StringVal(other)
+	}
+	return cty.StringVal(text + "x")
+}
+
+// vague lists every edit in a slice, where nothing is known of the old value.
+func (v *inverter) vague(n *trace.Node, trail *trace.Trail) []Suspect {
+	if v.spent() {
+		return nil
+	}
+	var found []Suspect
+	for at := n; at.Op == trace.OpPass; at = at.Inner {
+		if next := trail.Through(at); next != trail {
+			found, trail = append(found, redirected(at, nil, cty.NilVal, trail)), next
+		}
+	}
+	n.Walk(func(at *trace.Node, control bool) {
+		var suspects []Suspect
+		switch {
+		case at.Op == trace.OpLiteral:
+			suspects = []Suspect{changed(at, cty.NilVal, trail)}
+		case at.Op == trace.OpSource:
+			suspects = fromOutside(at, cty.NilVal, trail)
+		case at.Op == trace.OpMissing && at.Source != nil:
+			suspects = []Suspect{unpassed(at, cty.NilVal, trail)}
+		}
+		factor := 1.0
+		if control {
+			factor = 0.5
+		}
+		if at.IsKey() {
+			factor *= 0.5
+		}
+		if len(found) < maxInversion {
+			found = append(found, anyOf(factor, []Alternatives{suspects})...)
+		}
+	})
+	return slices.Clip(found)
+}
+
+// startOf is the first line of a range.
+func startOf(at hcl.Range) hcl.Range {
+	at.End = at.Start
+	return at
+}

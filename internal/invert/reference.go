@@ -1,0 +1,73 @@
+package invert
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/trace"
+	"github.com/tfblame/tfblame/internal/value"
+)
+
+// redirected is the suspicion that a reference named something else, whose part at path was old.
+func redirected(n *trace.Node, path []addr.Key, old cty.Value, trail *trace.Trail) Suspect {
+	s := Suspect{Kind: Redirected, At: n.Expr.Range(), Module: n.Module(), Old: old, Exact: old != cty.NilVal, Node: n, Trail: trail, Weight: weightReference}
+	if !s.Exact || value.Empty(old) {
+		return s
+	}
+	traversal := n.Expr.(*hclsyntax.ScopeTraversalExpr).Traversal
+	part := n.At(path...)
+	source := part.Core.Source
+	switch root := traversal.RootName(); {
+	case source != nil && source.Kind == trace.Attribute && (root == source.Instance.Type || root == "data"):
+		// The reference that names the resource is likelier than those that hand its value on.
+		s.Source, s.Weight = source, s.Weight*1.5
+		if otherObjectHolds(n, source, old) {
+			s.Weight = weightReference * factorLookAlike
+		}
+	case len(traversal) > 1 && (root == "var" || root == "local") && unusedValueHolds(n, root, old):
+		s.Weight *= factorLookAlike
+	case otherKeyHolds(n, path, old):
+		s.Weight *= 3
+	}
+	return s
+}
+
+// otherKeyHolds reports whether another key in a step of the reference leads to the value.
+func otherKeyHolds(n *trace.Node, path []addr.Key, old cty.Value) bool {
+	for step := n.Inner; step.Op == trace.OpPass && step.Expr == nil && step.Within != nil; step = step.Within {
+		if step.Within.Len() <= maxCompared && step.Within.Core.Op == trace.OpCollection {
+			for _, key := range step.Within.Keys() {
+				if key != step.Key && trace.Fits(step.Within.Member(key).At(path...), old) {
+					return true
+				}
+			}
+		}
+		path = append([]addr.Key{step.Key}, path...)
+	}
+	return false
+}
+
+// otherObjectHolds reports whether another object of the source's type, or another attribute of the source, holds the value.
+func otherObjectHolds(n *trace.Node, source *trace.Source, old cty.Value) bool {
+	for instance, stored := range n.Tracer().StoredOfType(source.Instance.Type) {
+		if instance != source.Instance && value.Same(value.At(stored, source.Path...), old) {
+			return true
+		}
+	}
+	for _, other := range value.Members(source.StoredObject()) {
+		if value.Same(other, old) {
+			return true
+		}
+	}
+	return false
+}
+
+// unusedValueHolds reports whether a variable or local that nothing refers to any more holds the value.
+func unusedValueHolds(n *trace.Node, root string, old cty.Value) bool {
+	return !n.Module().Downloaded && slices.ContainsFunc(n.UnusedBeside(root), func(unused *trace.Node) bool {
+		return !unused.IsCollection() && value.Same(unused.Value(), old)
+	})
+}

@@ -1,0 +1,270 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/value"
+)
+
+// A Collection is a collection. Beside its members it records why each is there, and so explains its shape.
+type Collection struct {
+	Named   bool // slots are sorted by name
+	Typed   bool // a list, set or map, which == tells from a tuple or an object
+	Written bool // the members are written out at the Node's expression, or under header
+	Block   bool // a block's body, or a list of blocks
+	uniform bool // the keys are unknown, and one member stands for all
+	Counted bool // inputs[0] is the number of members
+	header  hcl.Range
+	Entries []Entry
+	// weight counts its members and theirs. Shared parts count each time, as they do for whatever reads the value.
+	weight int
+
+	Bases   []*Node // collections that the members were drawn from
+	Rekeyed bool    // a member's key says nothing of its key in the base
+	Dropped []Entry // members of a base that a condition left out
+	Inputs  []*Node // other values that decide the shape
+	// instances is set where the members are the instances of a resource.
+	instances *Source
+}
+
+type Entry struct {
+	Name  string
+	node  *Node
+	lazy  func() *Node
+	From  *Node // the member of a base that gave rise to it
+	Label *Node // computes the name
+	Guard *Node // the condition that let it in, or kept it out
+	// Factors stand in for from where several members gave rise to it.
+	Factors []*Node
+}
+
+func (e *env) collection(expr hclsyntax.Expression, b *Collection) *Node {
+	if b.Named {
+		b.sortByName()
+	}
+	if b.weigh(); b.weight > maxWeight {
+		return e.tooLarge(expr)
+	}
+	n := rooted(&Node{Op: OpCollection, Expr: expr, in: e.module, Collection: b})
+	for _, base := range b.Bases {
+		n.own |= base.own & inherited
+		if base.Core.Op == OpSource {
+			n.own |= base.marks() & (varies | unsure)
+		}
+	}
+	for _, input := range b.Inputs {
+		n.own |= input.marks() & inherited
+	}
+	for _, slots := range [][]Entry{b.Entries, b.Dropped} {
+		for _, s := range slots {
+			if s.Guard != nil {
+				n.own |= s.Guard.marks() & inherited
+			}
+			if s.Label != nil {
+				n.own |= s.Label.marks() & inherited
+			}
+		}
+	}
+	return n
+}
+
+func (b *Collection) weigh() {
+	b.weight = len(b.Entries)
+	for _, s := range b.Entries {
+		if member := cmp.Or(s.node, s.From); member != nil && member.Core.Collection != nil {
+			b.weight += member.Core.Collection.weight
+		}
+	}
+}
+
+// sortByName keeps the last of several slots with one name.
+func (b *Collection) sortByName() {
+	slices.Reverse(b.Entries)
+	slices.SortStableFunc(b.Entries, func(x, y Entry) int { return cmp.Compare(x.Name, y.Name) })
+	b.Entries = slices.CompactFunc(b.Entries, func(x, y Entry) bool { return x.Name == y.Name })
+}
+
+func (b *Collection) Key(i int) addr.Key {
+	if b.Named {
+		return addr.NameKey(b.Entries[i].Name)
+	}
+	return addr.IndexKey(i)
+}
+
+func (b *Collection) Find(key addr.Key) (int, bool) {
+	if b.uniform {
+		return 0, true
+	}
+	if name, ok := key.Name(); ok && b.Named {
+		return slices.BinarySearchFunc(b.Entries, name, func(s Entry, name string) int { return cmp.Compare(s.Name, name) })
+	}
+	index, ok := key.Index()
+	return index, ok && !b.Named && index >= 0 && index < len(b.Entries)
+}
+
+func (b *Collection) value() cty.Value {
+	if b.Named {
+		members := make(map[string]cty.Value, len(b.Entries))
+		for i := range b.Entries {
+			members[b.Entries[i].Name] = b.Member(i).Value()
+		}
+		return cty.ObjectVal(members)
+	}
+	elements := make([]cty.Value, len(b.Entries))
+	for i := range b.Entries {
+		elements[i] = b.Member(i).Value()
+	}
+	return cty.TupleVal(elements)
+}
+
+func (n *Node) IsMapping() bool {
+	if b := n.Core.Collection; b != nil {
+		return b.Named
+	}
+	return value.IsMapping(n.Core.value)
+}
+
+func (n *Node) IsSequence() bool {
+	if b := n.Core.Collection; b != nil {
+		return !b.Named
+	}
+	return value.IsSequence(n.Core.value)
+}
+
+func (n *Node) IsCollection() bool {
+	return n.Core.Collection != nil || value.IsCollection(n.Core.value)
+}
+
+func (n *Node) Len() int {
+	switch {
+	case n.Core.Collection != nil:
+		return len(n.Core.Collection.Entries)
+	case n.IsCollection():
+		return n.Core.value.LengthInt()
+	}
+	return 0
+}
+
+// Keys returns the keys of a collection in order, and nil for any other value.
+func (n *Node) Keys() []addr.Key {
+	var keys []addr.Key
+	if b := n.Core.Collection; b != nil {
+		keys = make([]addr.Key, len(b.Entries))
+		for i := range keys {
+			keys[i] = b.Key(i)
+		}
+		return keys
+	}
+	for key := range value.Members(n.Core.value) {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+func (n *Node) Members() []*Node {
+	keys := n.Keys()
+	members := make([]*Node, len(keys))
+	for i, key := range keys {
+		members[i] = n.Member(key)
+	}
+	return members
+}
+
+// Member returns the member at key. One that is not there is null, and Missing.
+func (n *Node) Member(key addr.Key) *Node {
+	inner := n.Core.coreMember(key)
+	if inner == nil {
+		inner = rooted(&Node{Op: OpMissing, value: value.Null, Within: n, Key: key, in: n.Core.in})
+	}
+	return &Node{Op: OpPass, Inner: inner, Core: inner.Core, Within: n, Key: key, own: inner.own | n.own&inherited}
+}
+
+// At returns the part at path, as Member does.
+func (n *Node) At(path ...addr.Key) *Node {
+	for _, key := range path {
+		n = n.Member(key)
+	}
+	return n
+}
+
+// Nested is At through blocks of which there is one, whose index the path leaves out.
+func (n *Node) Nested(path []addr.Key) *Node {
+	for _, key := range path {
+		if n.IsSequence() && n.Len() == 1 {
+			n = n.Member(addr.IndexKey(0))
+		}
+		n = n.Member(key)
+	}
+	return n
+}
+
+// Attr returns the named member, as Member does.
+func (n *Node) Attr(name string) *Node { return n.Member(addr.NameKey(name)) }
+
+// Missing reports whether this is the result of asking a collection for a member that it lacks.
+func (n *Node) Missing() bool {
+	return n.Op == OpPass && n.Within != nil && n.Inner.Op == OpMissing && n.Inner.Within == n.Within
+}
+
+func (n *Node) coreMember(key addr.Key) *Node {
+	switch n.Op {
+	case OpCollection:
+		if i, ok := n.Collection.Find(key); ok {
+			return n.Collection.Member(i)
+		}
+		return nil
+	case OpSource:
+		return n.sourceMember(key)
+	}
+	member, ok := value.Member(n.value, key)
+	switch {
+	case !ok:
+		return nil
+	case n.Op == OpFixed:
+		return Fixed(member)
+	}
+	return rooted(&Node{Op: OpPart, in: n.in, value: member, Key: key, Inputs: []*Node{n}, own: n.marks(), isSet: member.Type().IsSetType()})
+}
+
+// Label returns a member's key as a value, as a for expression sees it.
+func (n *Node) Label(key addr.Key) *Node {
+	if n.Core.isSet {
+		return n.Member(key)
+	}
+	if b := n.Core.Collection; b != nil {
+		if i, ok := b.Find(key); ok && b.Named {
+			if s := b.Entries[i]; s.Label != nil {
+				return s.Label
+			} else if s.From != nil && s.From.Within != nil && !b.Rekeyed {
+				return s.From.Within.Label(s.From.Key)
+			}
+		}
+	}
+	return Fixed(value.OfKey(key))
+}
+
+// drawn is a slot that holds the member of a base as it is.
+func drawn(member *Node) Entry {
+	name, _ := member.Key.Name()
+	return Entry{Name: name, node: member, From: member}
+}
+
+// Value is the entry's member. For an entry that a condition left out, it is what the member would have been.
+func (s *Entry) Value() *Node {
+	if s.node == nil {
+		s.node, s.lazy = s.lazy(), nil
+	}
+	return s.node
+}
+
+// DroppedForItsValue reports whether a function such as compact left the member out.
+func (s *Entry) DroppedForItsValue() bool { return s.Guard == s.node }
+
+// Member returns the i-th member.
+func (b *Collection) Member(i int) *Node { return b.Entries[i].Value() }

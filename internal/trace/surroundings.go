@@ -1,0 +1,102 @@
+package trace
+
+import (
+	"iter"
+	"regexp"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/value"
+)
+
+// Module is the module in which the Node's expression is written.
+func (n *Node) Module() *config.Module { return n.in.config }
+
+// Tracer is the Tracer that evaluated the Node.
+func (n *Node) Tracer() *Tracer { return n.in.world.tracer }
+
+// Call gives what a function or an operator makes of the arguments. An error gives an unknown.
+func (t *Tracer) Call(name string, args ...cty.Value) cty.Value {
+	result, _ := t.compute(name, args)
+	return result
+}
+
+// Given returns the value that the plan records for a root variable, or cty.NilVal.
+func (t *Tracer) Given(variable string) cty.Value { return t.plan.Variables[variable] }
+
+// StoredOfType yields the objects of a resource type as the last apply left them. It is for hints
+// only, and yields nothing where there are too many to compare each with each.
+func (t *Tracer) StoredOfType(name string) iter.Seq2[addr.Instance, cty.Value] {
+	return func(yield func(addr.Instance, cty.Value) bool) {
+		for _, r := range t.objects.ofType(name) {
+			if r.old != nil && !yield(r.addr, r.old.Value()) {
+				return
+			}
+		}
+	}
+}
+
+// InPlan reports whether the plan holds the object that the source is an attribute of.
+func (s *Source) InPlan() bool { return s.record != nil }
+
+// StoredObject is the source's whole object as the last apply left it, or null.
+func (s *Source) StoredObject() cty.Value {
+	if s.record == nil || s.record.assumed {
+		return value.Null
+	}
+	return s.record.old.Value()
+}
+
+// AssumedAnswer returns a data source's whole new answer, where it stands in for an old one that the plan lacks.
+func (s *Source) AssumedAnswer() (cty.Value, bool) {
+	if s.record == nil || !s.record.assumed {
+		return cty.NilVal, false
+	}
+	return s.record.new.Value(), true
+}
+
+// UnusedBeside returns the variables (root "var") or the locals (root "local") of the Node's module
+// that no file refers to.
+func (n *Node) UnusedBeside(root string) []*Node {
+	m := n.in
+	if unused, ok := m.unused[root]; ok {
+		return unused
+	}
+	var unused []*Node
+	if root == "var" {
+		for name := range m.config.Variables {
+			if !m.mentions("var." + name) {
+				unused = append(unused, m.variable(name))
+			}
+		}
+	} else {
+		for name := range m.config.Locals {
+			if !m.mentions("local." + name) {
+				unused = append(unused, m.local(name))
+			}
+		}
+	}
+	if m.unused == nil {
+		m.unused = map[string][]*Node{}
+	}
+	m.unused[root] = unused
+	return unused
+}
+
+var referencePattern = regexp.MustCompile(`\b(?:var|local)\.[\pL\pN_-]+`)
+
+// mentions reports whether any loaded file holds the reference.
+func (m *module) mentions(reference string) bool {
+	t := m.world.tracer
+	if t.mentioned == nil {
+		t.mentioned = map[string]bool{}
+		for _, text := range t.config.Sources {
+			for _, found := range referencePattern.FindAll(text, -1) {
+				t.mentioned[string(found)] = true
+			}
+		}
+	}
+	return t.mentioned[reference]
+}
