@@ -34,7 +34,8 @@ func (a *Analysis) Report() *report.Report {
 	case a.Plan.Incomplete:
 		out.Gap = report.GapFragment
 	}
-	out.Incomplete = out.Gap != "" || len(a.Plan.Targets)+len(a.Plan.Excludes) > 0 || a.Plan.Mode != plan.Normal
+	out.Unseen = r.unseen()
+	out.Incomplete = len(out.Unseen) > 0 || a.Plan.Mode != plan.Normal
 	for i, c := range a.Causes {
 		r.ids[c] = report.CauseID(i)
 		out.Causes = append(out.Causes, r.cause(c))

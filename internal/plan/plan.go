@@ -46,6 +46,13 @@ type Plan struct {
 	// Incomplete is set when a run's output may lack changes: it has no summary line, or one
 	// that counts other changes than it shows.
 	Incomplete bool
+	// Targeted is set when -target or -exclude limited the plan. Only a saved plan lists their addresses.
+	Targeted bool
+	// Deferred is set when the plan leaves some changes to a later one.
+	Deferred bool
+	// Unread names each thing in the input that the reader does not know, and that may stand for
+	// something which the apply does: `the key "x"`.
+	Unread []string
 
 	// Variables are the root module's inputs. A saved plan has only those that were set.
 	Variables map[string]cty.Value

@@ -12,10 +12,11 @@ func (r *Report) focus(wanted []string) *Report {
 	}
 	focused := *r
 	focused.Changes = filter(r.Changes, func(c *Change) bool { return isWanted(c.Address) || isWanted(c.Block) })
+	focused.Outputs = filter(r.Outputs, func(c *Change) bool { return isWanted(c.Address) })
 	addresses, causes := map[string]bool{}, map[string]bool{}
-	for i := range focused.Changes {
-		addresses[focused.Changes[i].Address] = true
-		for _, id := range focused.Changes[i].Causes {
+	for _, change := range slices.Concat(focused.Changes, focused.Outputs) {
+		addresses[change.Address] = true
+		for _, id := range change.Causes {
 			causes[id] = true
 		}
 	}
@@ -26,6 +27,10 @@ func (r *Report) focus(wanted []string) *Report {
 	})
 	focused.Findings = filter(r.Findings, func(f *Finding) bool { return concerns(f.Address) })
 	focused.Applied = filter(r.Applied, func(a *Applied) bool { return concerns(a.Address) })
+	focused.Actions = filter(r.Actions, func(a *Invocation) bool { return concerns(a.Address) || concerns(a.Trigger) })
+	focused.Imports = filter(r.Imports, func(i *Import) bool { return concerns(i.Address) })
+	focused.Moves = filter(r.Moves, func(m *Move) bool { return concerns(m.Address) || concerns(m.From) })
+	focused.Drift = filter(r.Drift, func(d *KeptDrift) bool { return concerns(d.Address) })
 	return &focused
 }
 

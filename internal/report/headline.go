@@ -76,7 +76,7 @@ func (o *outline) changeSentences() []string {
 
 // whole reports whether every plan was seen to its end. Only then may a headline reassure.
 func (o *outline) whole() bool {
-	return o.Gap == "" && !slices.ContainsFunc(o.Stacks, func(s Stack) bool { return s.Error != "" || s.Gap != "" })
+	return o.SeenWhole()
 }
 
 func (o *outline) noChangeSentence() string {

@@ -16,7 +16,7 @@ import (
 func writeJSON(out *bufio.Writer, r *Report) error {
 	complete := *r
 	complete.FormatVersion = FormatVersion
-	complete.Changes = withoutNullLists(r.Changes)
+	complete.Changes, complete.Outputs = withoutNullLists(r.Changes), withoutNullLists(r.Outputs)
 
 	encoder := newJSONEncoder(out)
 	separator := "{\n"

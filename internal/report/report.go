@@ -18,7 +18,7 @@ type Report struct {
 	Root string `json:"root,omitempty"`
 	// State names the state of a report's only stack.
 	State string `json:"state,omitempty"`
-	// Incomplete is set where a plan failed, was limited by a target, or is a fragment.
+	// Incomplete is set where a plan failed, was not seen whole, or was made to destroy or only to refresh.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Gap is why the report may lack changes that the user asked Terraform for.
 	Gap Gap `json:"gap,omitempty"`
@@ -29,6 +29,15 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Warnings say what the answer lacks, and why.
 	Warnings []string `json:"warnings"`
+
+	// Unseen says why the plan may do more than the report shows.
+	Unseen []Unseen `json:"unseen,omitempty"`
+	// Outputs are the root outputs that change, each under OutputPrefix and its name.
+	Outputs []Change     `json:"outputs,omitempty"`
+	Actions []Invocation `json:"actions,omitempty"`
+	Imports []Import     `json:"imports,omitempty"`
+	Moves   []Move       `json:"moves,omitempty"`
+	Drift   []KeptDrift  `json:"drift,omitempty"`
 
 	// Masks say why something that the user asked about does not change.
 	Masks []Mask `json:"masks,omitempty"`
@@ -203,6 +212,8 @@ type Hazard struct {
 	Destroyed []string  `json:"destroyed,omitempty"`
 	Advice    string    `json:"advice,omitempty"`
 	Location  *Location `json:"location,omitempty"`
+	// Steps go round a cycle, or from the line that gives a refused value to the error.
+	Steps []Hop `json:"steps,omitempty"`
 
 	Fix         *Fix      `json:"fix,omitempty"`
 	Stack       string    `json:"stack,omitempty"`
@@ -218,6 +229,8 @@ type Finding struct {
 	Advice   string     `json:"advice,omitempty"`
 	Location *Location  `json:"location,omitempty"`
 	Related  []Location `json:"related,omitempty"`
+	// Steps go round a cycle.
+	Steps []Hop `json:"steps,omitempty"`
 
 	Fix         *Fix      `json:"fix,omitempty"`
 	Stack       string    `json:"stack,omitempty"`
