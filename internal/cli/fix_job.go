@@ -96,14 +96,14 @@ func (j *fixJob) fixPlan(ctx context.Context, args, planFlags []string) (*fix.Ac
 		j.scratch, err = trial.ForPlan(ctx, tool, workingDir, p)
 		return j.scratch, err
 	}
-	opts.Analyze = func(tried *plan.Plan) (*fix.Subject, error) {
+	opts.Analyze = func(tried *plan.Plan) (*fix.Analysis, error) {
 		cfg, _, err := j.configuration(tried)
 		if err != nil {
 			return nil, err
 		}
-		return fix.SubjectOf(explain.Run(explain.Input{Plan: tried, Config: cfg, Facts: j.known, Earlier: first.analysis.Earlier})), nil
+		return fix.AnalysisOf(explain.Run(explain.Input{Plan: tried, Config: cfg, Facts: j.known, Earlier: first.analysis.Earlier})), nil
 	}
-	return fix.Plan(ctx, fix.SubjectOf(first.analysis), opts)
+	return fix.Plan(ctx, fix.AnalysisOf(first.analysis), opts)
 }
 
 // plan reads the named plan, or else makes one.
@@ -143,9 +143,9 @@ func (j *fixJob) fixFindings(ctx context.Context) (*fix.Account, error) {
 		return nil, err
 	}
 	findings, warnings := check.Find(cfg, j.known)
-	subject := fix.Unplanned(cfg, j.known)
-	subject.Warnings = warnings
-	return fix.Findings(ctx, subject, findings, func() (_ fix.Validator, err error) {
+	analysis := fix.Unplanned(cfg, j.known)
+	analysis.Warnings = warnings
+	return fix.Findings(ctx, analysis, findings, func() (_ fix.Validator, err error) {
 		if lacking != nil {
 			return nil, fix.Unprovable(lacking.Error())
 		}

@@ -17,7 +17,7 @@ import (
 
 // adoptDrift offers to copy an outside change into the configuration: at the literal that gives the
 // value, wherever that is, else in the resource's own block, and else for that one instance.
-func (s *survey) adoptDrift(c *cause.Cause) []*Candidate {
+func (s *stack) adoptDrift(c *cause.Cause) []*Candidate {
 	ways := []struct {
 		where string
 		ops   func(*config.Resource, cause.Start) []edit.Op
@@ -47,14 +47,14 @@ func (s *survey) adoptDrift(c *cause.Cause) []*Candidate {
 	return candidates
 }
 
-func (s *survey) adoptAtSource(_ *config.Resource, start cause.Start) []edit.Op {
+func (s *stack) adoptAtSource(_ *config.Resource, start cause.Start) []edit.Op {
 	if at, found := s.literalOf(start.Change.Addr, start.Path); found && !start.Stored.IsNull() {
 		return []edit.Op{edit.Replace{At: at, Text: literal(start.Stored)}}
 	}
 	return nil
 }
 
-func (s *survey) adoptInBlock(block *config.Resource, start cause.Start) []edit.Op {
+func (s *stack) adoptInBlock(block *config.Resource, start cause.Start) []edit.Op {
 	name := start.Path.Head()
 	stored := value.Attr(start.Change.Before.Value(), name)
 	schema, _ := s.Facts.Argument(block.Addr.Type, name)
@@ -78,7 +78,7 @@ func (s *survey) adoptInBlock(block *config.Resource, start cause.Start) []edit.
 }
 
 // adoptKey sets one key of a map argument, or takes it out.
-func (s *survey) adoptKey(attribute *hclsyntax.Attribute, key string, stored cty.Value) []edit.Op {
+func (s *stack) adoptKey(attribute *hclsyntax.Attribute, key string, stored cty.Value) []edit.Op {
 	if object, ok := attribute.Expr.(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range object.Items {
 			if written, _ := item.KeyExpr.Value(nil); !value.Same(written, cty.StringVal(key)) {
@@ -97,7 +97,7 @@ func (s *survey) adoptKey(attribute *hclsyntax.Attribute, key string, stored cty
 }
 
 // adoptElements adds what only the live list has, and keeps the references that are there.
-func (s *survey) adoptElements(attribute *hclsyntax.Attribute, change *plan.Change) []edit.Op {
+func (s *stack) adoptElements(attribute *hclsyntax.Attribute, change *plan.Change) []edit.Op {
 	extra := s.liveOnly(change, attribute.Name)
 	if len(extra) == 0 {
 		return nil
@@ -106,7 +106,7 @@ func (s *survey) adoptElements(attribute *hclsyntax.Attribute, change *plan.Chan
 }
 
 // extended is a list expression with more elements.
-func (s *survey) extended(expr hclsyntax.Expression, elements string) string {
+func (s *stack) extended(expr hclsyntax.Expression, elements string) string {
 	text := s.text(expr.Range())
 	if tuple, ok := expr.(*hclsyntax.TupleConsExpr); ok && len(tuple.Exprs) > 0 {
 		end := tuple.Exprs[len(tuple.Exprs)-1].Range().End.Byte - expr.Range().Start.Byte
@@ -116,7 +116,7 @@ func (s *survey) extended(expr hclsyntax.Expression, elements string) string {
 }
 
 // liveOnly returns the elements that the stored object has and its configuration lacks.
-func (s *survey) liveOnly(change *plan.Change, name string) []cty.Value {
+func (s *stack) liveOnly(change *plan.Change, name string) []cty.Value {
 	configured := s.configured(change.Addr, plan.Attr(name))
 	if configured == nil {
 		return nil
@@ -126,7 +126,7 @@ func (s *survey) liveOnly(change *plan.Change, name string) []cty.Value {
 }
 
 // adoptBlocks adds a nested block for each element that only the live object has.
-func (s *survey) adoptBlocks(block *config.Resource, change *plan.Change, name string) []edit.Op {
+func (s *stack) adoptBlocks(block *config.Resource, change *plan.Change, name string) []edit.Op {
 	var ops []edit.Op
 	for _, element := range s.liveOnly(change, name) {
 		ops = append(ops, edit.Nest{Block: block.Block.Range(), Type: name, Body: s.blockBody(block.Addr.Type, plan.Attr(name), element)})
@@ -135,7 +135,7 @@ func (s *survey) adoptBlocks(block *config.Resource, change *plan.Change, name s
 }
 
 // blockBody writes a stored element as the inside of a block, without what the provider fills in.
-func (s *survey) blockBody(typeName string, path plan.Path, element cty.Value) string {
+func (s *stack) blockBody(typeName string, path plan.Path, element cty.Value) string {
 	var arguments, blocks strings.Builder
 	for key, member := range value.Members(element) {
 		name, _ := key.Name()
@@ -154,7 +154,7 @@ func (s *survey) blockBody(typeName string, path plan.Path, element cty.Value) s
 
 // editedVariables returns the values that edited files of variables now give. A trial takes its
 // inputs from the plan, and not from those files.
-func (s *survey) editedVariables(files trial.Files) map[string]cty.Value {
+func (s *stack) editedVariables(files trial.Files) map[string]cty.Value {
 	values := map[string]cty.Value{}
 	for name, text := range files {
 		edited, err := config.Parse(name, text)
@@ -172,7 +172,7 @@ func (s *survey) editedVariables(files trial.Files) map[string]cty.Value {
 }
 
 // adoptForInstance gives the live value to one instance of a repeated block, and leaves the others theirs.
-func (s *survey) adoptForInstance(block *config.Resource, start cause.Start) []edit.Op {
+func (s *stack) adoptForInstance(block *config.Resource, start cause.Start) []edit.Op {
 	key := strings.Trim(ownKey(&block.Meta), "[]")
 	own := block.Body.Attributes[start.Path.Head()]
 	if key == "" || own == nil || value.IsCollection(start.Stored) || start.Stored.IsNull() {

@@ -38,7 +38,7 @@ func holds(held, wanted cty.Value) bool {
 }
 
 // unblock offers the ways to let a replaced object be deleted.
-func (s *survey) unblock(h *hazard.Hazard) []*Candidate {
+func (s *stack) unblock(h *hazard.Hazard) []*Candidate {
 	if h.Change == nil || h.Change.Action != plan.Replace {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (s *survey) unblock(h *hazard.Hazard) []*Candidate {
 }
 
 // keepChild offers the ways to have a child created again with the parent that takes it along.
-func (s *survey) keepChild(h *hazard.Hazard) []*Candidate {
+func (s *stack) keepChild(h *hazard.Hazard) []*Candidate {
 	if h.Change == nil || len(h.Links) == 0 || h.Links[0].Change.Action != plan.Replace {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (s *survey) keepChild(h *hazard.Hazard) []*Candidate {
 }
 
 // untie offers each way for the ties that allow it, and a later way for the rest.
-func (s *survey) untie(ties []tie) []*Candidate {
+func (s *stack) untie(ties []tie) []*Candidate {
 	ways := []func(*config.Resource, tie) *Candidate{s.byTrigger, s.byAttachment, s.byCarrier}
 	var candidates []*Candidate
 	for first := range ways {
@@ -89,7 +89,7 @@ func (s *survey) untie(ties []tie) []*Candidate {
 }
 
 // sparing refuses a candidate that replaces an object which holds data.
-func (s *survey) sparing(child *plan.Change, c *Candidate) *Candidate {
+func (s *stack) sparing(child *plan.Change, c *Candidate) *Candidate {
 	if store := s.Facts.Store(child.Addr.Type); store != nil && slices.Contains(c.replaces, child.Addr) {
 		c.refusal = fmt.Sprintf("it would replace %s and lose its %s", child.Addr, store.Holds)
 	}
@@ -97,7 +97,7 @@ func (s *survey) sparing(child *plan.Change, c *Candidate) *Candidate {
 }
 
 // tied lists the instances of the child's block that hold a parent which this plan replaces.
-func (s *survey) tied(t tie) []addr.Instance {
+func (s *stack) tied(t tie) []addr.Instance {
 	children := []addr.Instance{t.child.Addr}
 	for _, parent := range s.instances[t.parent.Addr.Static()] {
 		for _, child := range s.instances[t.child.Addr.Static()] {
@@ -109,7 +109,7 @@ func (s *survey) tied(t tie) []addr.Instance {
 	return distinct(children)
 }
 
-func (s *survey) byTrigger(child *config.Resource, t tie) *Candidate {
+func (s *stack) byTrigger(child *config.Resource, t tie) *Candidate {
 	reference := s.parentReference(child, t)
 	if reference == "" {
 		return nil
@@ -120,7 +120,7 @@ func (s *survey) byTrigger(child *config.Resource, t tie) *Candidate {
 }
 
 // byAttachment moves the link into a resource of its own, which is replaced with the parent.
-func (s *survey) byAttachment(child *config.Resource, t tie) *Candidate {
+func (s *stack) byAttachment(child *config.Resource, t tie) *Candidate {
 	fact, link := s.Facts.Attachment(child.Addr.Type, t.path.Pattern()), child.Body.Attributes[t.path.Head()]
 	anchor, ok := s.anchor(s.Config.Root, child.Addr)
 	if fact == nil || fact.ImportID == "" || link == nil || !ok || !s.atLeast(hasImport) {
@@ -154,7 +154,7 @@ func (s *survey) byAttachment(child *config.Resource, t tie) *Candidate {
 	return c
 }
 
-func (s *survey) providerLine(block *config.Resource) string {
+func (s *stack) providerLine(block *config.Resource) string {
 	if provider := block.Block.Body.Attributes["provider"]; provider != nil {
 		return s.text(provider.SrcRange) + "\n"
 	}
@@ -166,7 +166,7 @@ func importBlock(to addr.Instance, id string) string {
 }
 
 // byCarrier lets a terraform_data hold the link, for a parent that replace_triggered_by cannot name.
-func (s *survey) byCarrier(child *config.Resource, t tie) *Candidate {
+func (s *stack) byCarrier(child *config.Resource, t tie) *Candidate {
 	link := child.Body.Attributes[t.path.Head()]
 	// A link that stays the same while the parent is replaced would never fire.
 	if link == nil || !s.atLeast(hasCarrier) || value.At(t.child.After.Value(), t.path[0]).IsWhollyKnown() {
@@ -180,7 +180,7 @@ func (s *survey) byCarrier(child *config.Resource, t tie) *Candidate {
 }
 
 // carrier adds a terraform_data that holds an expression in the given argument, and replaces the block when that changes.
-func (s *survey) carrier(block *config.Resource, purpose, holder, expr, why string) *Candidate {
+func (s *stack) carrier(block *config.Resource, purpose, holder, expr, why string) *Candidate {
 	name := carrierName(block, purpose)
 	return &Candidate{
 		Ops: []edit.Op{

@@ -27,7 +27,7 @@ type rivalry struct {
 
 // keepOneOwner offers to fold the standalone resources into the inline argument, and else to have
 // the parent stop enforcing that argument.
-func (s *survey) keepOneOwner(c *cause.Cause) []*Candidate {
+func (s *stack) keepOneOwner(c *cause.Cause) []*Candidate {
 	if c.Ownership == nil {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (s *survey) keepOneOwner(c *cause.Cause) []*Candidate {
 }
 
 // hidesInlineEdit says why ignoring the inline argument would hide a real change, or gives "".
-func (s *survey) hidesInlineEdit(r rivalry) string {
+func (s *stack) hidesInlineEdit(r rivalry) string {
 	for _, owner := range r.owners {
 		configured, stored := s.configured(owner, plan.Attr(r.argument)), value.Attr(s.Plan.Prior[owner].Value(), r.argument)
 		if configured == nil {
@@ -79,7 +79,7 @@ func (s *survey) hidesInlineEdit(r rivalry) string {
 }
 
 // inline moves what a standalone block manages into the parent, and forgets the block.
-func (s *survey) inline(r rivalry, child *config.Resource) *Candidate {
+func (s *stack) inline(r rivalry, child *config.Resource) *Candidate {
 	known := slices.DeleteFunc(s.Facts.Ownerships(child.Addr.Type), func(o facts.Ownership) bool {
 		return o.Parent != r.parent.Addr.Type || o.Argument != r.argument || o.Child != child.Addr.Type
 	})
@@ -112,7 +112,7 @@ func (s *survey) inline(r rivalry, child *config.Resource) *Candidate {
 }
 
 // removedBlock forgets a resource without destroying it.
-func (s *survey) removedBlock(from string) string {
+func (s *stack) removedBlock(from string) string {
 	// Before 1.10, OpenTofu's removed block takes no lifecycle, and never destroys.
 	const tofuHasLifecycle = 10
 	if s.Plan.Tofu && !s.atLeast(tofuHasLifecycle) {
@@ -122,7 +122,7 @@ func (s *survey) removedBlock(from string) string {
 }
 
 // inlineElements returns the op that adds the child's instances to the parent's argument, or nil.
-func (s *survey) inlineElements(parent, child *config.Resource, fact facts.Ownership) edit.Op {
+func (s *stack) inlineElements(parent, child *config.Resource, fact facts.Ownership) edit.Op {
 	attribute := parent.Body.Attributes[fact.Argument]
 	if field, plain := fact.Fields[""]; plain {
 		source := child.Body.Attributes[field]
@@ -146,7 +146,7 @@ func (s *survey) inlineElements(parent, child *config.Resource, fact facts.Owner
 }
 
 // inlineBody writes the child's arguments under their inline names.
-func (s *survey) inlineBody(parent, child *config.Resource, fact facts.Ownership) string {
+func (s *stack) inlineBody(parent, child *config.Resource, fact facts.Ownership) string {
 	var body strings.Builder
 	for _, source := range attributes(child.Body) {
 		for _, field := range slices.Sorted(maps.Keys(fact.Fields)) {
@@ -165,7 +165,7 @@ func (s *survey) inlineBody(parent, child *config.Resource, fact facts.Ownership
 }
 
 // loopOver is a collection with the keys and values of the block's instances.
-func (s *survey) loopOver(block *config.Resource) string {
+func (s *stack) loopOver(block *config.Resource) string {
 	if block.Count != nil {
 		return "range(" + s.text(block.Count.Expr.Range()) + ")"
 	}
@@ -173,7 +173,7 @@ func (s *survey) loopOver(block *config.Resource) string {
 }
 
 // inLoop is the source of an expression with other names for its instance's key and value.
-func (s *survey) inLoop(expr hclsyntax.Expression, key, value string) string {
+func (s *stack) inLoop(expr hclsyntax.Expression, key, value string) string {
 	var parts []edit.Replace
 	for name, text := range map[string]string{"count.index": key, "each.key": key, "each.value": value} {
 		for _, u := range usesIn(expr, name) {

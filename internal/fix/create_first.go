@@ -17,7 +17,7 @@ import (
 const shortPrefix = 6
 
 // createFirst offers create_before_destroy, with a name that the old object does not hold.
-func (s *survey) createFirst(change *plan.Change) []*Candidate {
+func (s *stack) createFirst(change *plan.Change) []*Candidate {
 	block := s.block(change.Addr.Resource)
 	if block == nil {
 		return nil
@@ -47,7 +47,7 @@ func createBeforeDestroy(block *config.Resource) *Candidate {
 }
 
 // freeTheName offers a generated name to an object that collides with its own predecessor.
-func (s *survey) freeTheName(h *hazard.Hazard) []*Candidate {
+func (s *stack) freeTheName(h *hazard.Hazard) []*Candidate {
 	block := s.block(h.Addr.Resource)
 	if block == nil || h.Change == nil || h.Change.Action != plan.Replace || len(h.Links) > 0 {
 		return nil
@@ -57,7 +57,7 @@ func (s *survey) freeTheName(h *hazard.Hazard) []*Candidate {
 
 // prefixNames offers a prefix in place of the block's fixed name: whole, then cut short, and then
 // each of those without replacing the instances that keep their names.
-func (s *survey) prefixNames(block *config.Resource) []*Candidate {
+func (s *stack) prefixNames(block *config.Resource) []*Candidate {
 	fact := s.Facts.UniqueName(block.Addr.Type)
 	if fact == nil || fact.Prefix == "" || block.Body.Attributes[fact.Argument] == nil || block.Body.Attributes[fact.Prefix] != nil {
 		return nil
@@ -90,7 +90,7 @@ func (s *survey) prefixNames(block *config.Resource) []*Candidate {
 }
 
 // hasSurvivors reports whether the plan keeps an object of the block, in any call of its module.
-func (s *survey) hasSurvivors(block *config.Resource) bool {
+func (s *stack) hasSurvivors(block *config.Resource) bool {
 	for _, change := range s.Plan.Changes {
 		if change.Addr.Type == block.Addr.Type && change.Before != nil && !destroys(change) {
 			if other := s.Config.Resource(change.Addr.Resource); other != nil && other.Header == block.Header {
@@ -102,7 +102,7 @@ func (s *survey) hasSurvivors(block *config.Resource) bool {
 }
 
 // prefixes returns the name as a prefix, whole and short.
-func (s *survey) prefixes(name hclsyntax.Expression) []string {
+func (s *stack) prefixes(name hclsyntax.Expression) []string {
 	if constant, problems := name.Value(nil); !problems.HasErrors() {
 		if text, ok := value.Text(constant); ok {
 			letters := []rune(text)

@@ -34,7 +34,7 @@ type deferral struct {
 	pending    []addr.Instance
 }
 
-func (s *survey) deferral(c *cause.Cause) deferral {
+func (s *stack) deferral(c *cause.Cause) deferral {
 	d := deferral{references: map[*config.Resource][]addr.Resource{}}
 	for _, instance := range c.Lookups {
 		lookup := s.block(instance.Resource)
@@ -59,7 +59,7 @@ func (s *survey) deferral(c *cause.Cause) deferral {
 	return d
 }
 
-func (s *survey) pendingBehind(wait graph.Wait) []addr.Instance {
+func (s *stack) pendingBehind(wait graph.Wait) []addr.Instance {
 	var pending []addr.Instance
 	for _, change := range s.Plan.Changes {
 		if acts(change) && wait.Covers(change.Addr.Static()) {
@@ -70,7 +70,7 @@ func (s *survey) pendingBehind(wait graph.Wait) []addr.Instance {
 }
 
 // undefer offers the ways to have a lookup's answer known while planning.
-func (s *survey) undefer(p *Problem) []*Candidate {
+func (s *stack) undefer(p *Problem) []*Candidate {
 	d := s.deferral(p.Cause)
 	// What the cause itself changes is not pending once it is fixed.
 	lasts := func(instance addr.Instance) bool {
@@ -112,7 +112,7 @@ func (s *survey) undefer(p *Problem) []*Candidate {
 }
 
 // onlyDeferred reports whether the change comes from lookups that wait, and from nothing else.
-func (s *survey) onlyDeferred(change *plan.Change) bool {
+func (s *stack) onlyDeferred(change *plan.Change) bool {
 	causes := s.causes[change]
 	return len(causes) > 0 && !slices.ContainsFunc(causes, func(c *cause.Cause) bool { return c.Kind != cause.DeferredRead })
 }
@@ -125,7 +125,7 @@ func (h hold) released() []addr.Resource {
 	return blocks
 }
 
-func (s *survey) drop(h hold) *Candidate {
+func (s *stack) drop(h hold) *Candidate {
 	entry := s.text(h.entry.Expr.Range())
 	c := &Candidate{
 		Title:    fmt.Sprintf("Remove %s from the depends_on of %s", entry, h.name),
@@ -143,7 +143,7 @@ func (s *survey) drop(h hold) *Candidate {
 }
 
 // narrow makes an entry that names a whole module name those of its outputs that wait for nothing pending.
-func (s *survey) narrow(h hold) *Candidate {
+func (s *stack) narrow(h hold) *Candidate {
 	entry := s.text(h.entry.Expr.Range())
 	call := h.holder.Module.Calls[strings.TrimPrefix(entry, "module.")]
 	if call == nil || call.Child == nil || repeated(&call.Meta) {
@@ -168,7 +168,7 @@ func (s *survey) narrow(h hold) *Candidate {
 
 // settled reports whether an expression refers to resources of the module, and nothing is pending
 // in or above them.
-func (s *survey) settled(module *config.Module, expr hclsyntax.Expression) bool {
+func (s *stack) settled(module *config.Module, expr hclsyntax.Expression) bool {
 	refers := false
 	for _, block := range module.Resources {
 		if block.Addr.Mode != addr.Managed || len(usesIn(expr, local(block.Addr))) == 0 {
@@ -186,7 +186,7 @@ func (s *survey) settled(module *config.Module, expr hclsyntax.Expression) bool 
 
 // throughLocals moves direct references into local values, through which a pending change does not
 // put a read off.
-func (s *survey) throughLocals(d deferral) *Candidate {
+func (s *stack) throughLocals(d deferral) *Candidate {
 	whole := &Candidate{effects: effects{neutral: true}}
 	for _, lookup := range d.lookups {
 		var lines []string

@@ -12,7 +12,7 @@ import (
 
 // mechanical returns the fix of a finding, or nil. With no plan to judge by, there is one only
 // where it cannot change or destroy an object by itself: not for a name, an owner or a key.
-func (s *survey) mechanical(finding *check.Finding) *Candidate {
+func (s *stack) mechanical(finding *check.Finding) *Candidate {
 	switch e := finding.Evidence.(type) {
 	case check.QuotedReference:
 		written := s.text(e.Entry.Expr.Range())
@@ -46,7 +46,7 @@ func (s *survey) mechanical(finding *check.Finding) *Candidate {
 	return nil
 }
 
-func (s *survey) correctIgnore(e check.IneffectiveIgnore) *Candidate {
+func (s *stack) correctIgnore(e check.IneffectiveIgnore) *Candidate {
 	written := s.text(e.Entry.Expr.Range())
 	if e.Corrected == "" {
 		return &Candidate{
@@ -61,7 +61,7 @@ func (s *survey) correctIgnore(e check.IneffectiveIgnore) *Candidate {
 	}
 }
 
-func (s *survey) turnGuard(e check.InvertedGuard) *Candidate {
+func (s *stack) turnGuard(e check.InvertedGuard) *Candidate {
 	if e.Comparison == nil {
 		return nil
 	}
@@ -77,7 +77,7 @@ func (s *survey) turnGuard(e check.InvertedGuard) *Candidate {
 }
 
 // dropImplied removes a depends_on whose whole order references give already.
-func (s *survey) dropImplied(e check.DeferrableRead) *Candidate {
+func (s *stack) dropImplied(e check.DeferrableRead) *Candidate {
 	var parts []*Candidate
 	for i := range e.Entries {
 		if !s.Graph.Ordering(e.Holder, &e.Entries[i]).Implied() {

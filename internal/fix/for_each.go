@@ -12,14 +12,14 @@ import (
 
 // A conversion rewrites a family's module so that every expression keeps its value under for_each.
 type conversion struct {
-	*survey
+	*stack
 	*family
 	written string // the list's source
 	ops     []edit.Op
 }
 
-func (s *survey) toForEach(f *family) []edit.Op {
-	c := conversion{survey: s, family: f, written: s.operand(f.list)}
+func (s *stack) toForEach(f *family) []edit.Op {
+	c := conversion{stack: s, family: f, written: s.operand(f.list)}
 	for _, m := range f.members {
 		c.ops = append(c.ops, rename(m.meta.Count, "for_each"))
 		c.replace(m.meta.Count.Expr.Range(), c.collection(m.meta.Count.Expr))

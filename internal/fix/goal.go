@@ -124,7 +124,7 @@ func (h *hearing) sharedWithKept(instance addr.Instance, path plan.Path) bool {
 	})
 }
 
-func (s *survey) startsOn(c *cause.Cause, instance addr.Instance) []cause.Start {
+func (s *stack) startsOn(c *cause.Cause, instance addr.Instance) []cause.Start {
 	return s.starts[startKey{c, instance}]
 }
 

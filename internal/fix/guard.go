@@ -17,7 +17,7 @@ import (
 
 // ignoreGuarded ignores a respelled argument, and moves its value into a terraform_data whose
 // change replaces the object. The value is then written once, so no edit can miss the trigger.
-func (s *survey) ignoreGuarded(c *cause.Cause, found []misspelling) *Candidate {
+func (s *stack) ignoreGuarded(c *cause.Cause, found []misspelling) *Candidate {
 	return each(arguments(c.Starts), func(start cause.Start) *Candidate {
 		block, name := s.block(start.Change.Addr.Resource), start.Path.Head()
 		if block == nil || !sets(block.Body, name) {
@@ -45,7 +45,7 @@ func (s *survey) ignoreGuarded(c *cause.Cause, found []misspelling) *Candidate {
 }
 
 // hidesEdit says why ignoring the argument would hide more than the misspellings, or gives "".
-func (s *survey) hidesEdit(change *plan.Change, name string, found []misspelling) string {
+func (s *stack) hidesEdit(change *plan.Change, name string, found []misspelling) string {
 	if node := s.configured(change.Addr, plan.Attr(name)); node != nil {
 		configured := node.Value()
 		for _, m := range found {
@@ -61,7 +61,7 @@ func (s *survey) hidesEdit(change *plan.Change, name string, found []misspelling
 }
 
 // guard moves the value of an argument, or of all nested blocks of a name, into a carrier.
-func (s *survey) guard(block *config.Resource, name string, secret bool) *Candidate {
+func (s *stack) guard(block *config.Resource, name string, secret bool) *Candidate {
 	// What input holds is copied to output, where it loses its sensitivity.
 	holder := "input"
 	if secret {
@@ -93,7 +93,7 @@ func indent(code string) string {
 }
 
 // asList writes nested blocks as a list of objects, comments and all. It gives "" for blocks inside blocks.
-func (s *survey) asList(blocks []*hclsyntax.Block) string {
+func (s *stack) asList(blocks []*hclsyntax.Block) string {
 	var lists, objects []string
 	flush := func() {
 		if len(objects) > 0 {

@@ -13,7 +13,7 @@ import (
 )
 
 // ignore adds an entry to the block's ignore_changes.
-func (s *survey) ignore(block *config.Resource, entry, why string) *Candidate {
+func (s *stack) ignore(block *config.Resource, entry, why string) *Candidate {
 	return &Candidate{
 		Title:   fmt.Sprintf("Ignore changes to %s of %s", entry, block.Addr),
 		Cost:    fmt.Sprintf("An edit of %s no longer reaches the plan, until the object is replaced for another reason.", entry),
@@ -23,7 +23,7 @@ func (s *survey) ignore(block *config.Resource, entry, why string) *Candidate {
 }
 
 // ignorable returns the longest part of the path that ignore_changes can name, and the entry that names it.
-func (s *survey) ignorable(block *config.Resource, path plan.Path) (plan.Path, string) {
+func (s *stack) ignorable(block *config.Resource, path plan.Path) (plan.Path, string) {
 	entry, body := path.Head(), block.Body
 	for i := 1; i < len(path); i++ {
 		holder, known := s.Facts.Argument(block.Addr.Type, path[:i].Pattern())
@@ -45,13 +45,13 @@ func (s *survey) ignorable(block *config.Resource, path plan.Path) (plan.Path, s
 }
 
 // keepDrift offers the ways to leave an outside change in place.
-func (s *survey) keepDrift(c *cause.Cause) []*Candidate {
+func (s *stack) keepDrift(c *cause.Cause) []*Candidate {
 	starts := arguments(c.Starts)
 	return []*Candidate{each(starts, s.ignoreOutsideTags), s.ignoreNarrowly(starts, "Managed outside this configuration.")}
 }
 
 // ignoreNarrowly ignores no more than the parts in which the live objects differ.
-func (s *survey) ignoreNarrowly(starts []cause.Start, why string) *Candidate {
+func (s *stack) ignoreNarrowly(starts []cause.Start, why string) *Candidate {
 	return each(starts, func(start cause.Start) *Candidate {
 		block := s.block(start.Change.Addr.Resource)
 		if block == nil {
@@ -84,7 +84,7 @@ func differingKeys(start cause.Start) []plan.Path {
 }
 
 // ignoreOutsideTags has the provider overlook tags that only the live object has.
-func (s *survey) ignoreOutsideTags(start cause.Start) *Candidate {
+func (s *stack) ignoreOutsideTags(start cause.Start) *Candidate {
 	block, fact := s.Config.Resource(start.Change.Addr.Resource), s.Facts.IgnoreTags(start.Change.Addr.Type)
 	if block == nil || fact == nil || block.Provider == nil || block.Provider.Block == nil {
 		return nil
@@ -108,7 +108,7 @@ func (s *survey) ignoreOutsideTags(start cause.Start) *Candidate {
 }
 
 // outsideTags returns the quoted keys of the tags at the start that the plan would remove.
-func (s *survey) outsideTags(start cause.Start) []string {
+func (s *stack) outsideTags(start cause.Start) []string {
 	var keys []string
 	for _, tags := range s.Facts.Tags(start.Change.Addr.Type) {
 		if tags.Argument != start.Path.Head() {

@@ -49,12 +49,12 @@ type jsonPatch struct {
 func (a *Account) WriteJSON(w io.Writer) error {
 	out := document{
 		FormatVersion: report.FormatVersion, Command: report.CommandFix, Problems: []jsonProblem{}, Patches: []jsonPatch{},
-		Before: a.jsonChanges(a.Subject), After: a.jsonChanges(a.Subject), Trials: a.Trials, Warnings: []string{},
+		Before: a.jsonChanges(a.Analysis), After: a.jsonChanges(a.Analysis), Trials: a.Trials, Warnings: []string{},
 	}
 	if a.After != nil {
 		out.After = a.jsonChanges(a.After)
 	}
-	for _, warning := range a.Subject.Warnings {
+	for _, warning := range a.Analysis.Warnings {
 		out.Warnings = append(out.Warnings, a.prose(warning))
 	}
 	for _, p := range a.Problems {
@@ -77,10 +77,10 @@ func (a *Account) jsonProblem(p *Problem) jsonProblem {
 	summary, at := p.Describe()
 	out := jsonProblem{
 		Kind: p.Kind(), Summary: a.prose(summary), Standing: p.Standing, Rejected: []Rejection{},
-		Fix: p.report(a.Subject.Config.Sources, a.Subject.Secrets),
+		Fix: p.report(a.Analysis.Config.Sources, a.Analysis.Secrets),
 	}
 	if !p.Uncovered {
-		out.Location = a.Subject.Secrets.Locate(at)
+		out.Location = a.Analysis.Secrets.Locate(at)
 	}
 	for _, rejected := range p.Rejected {
 		out.Rejected = append(out.Rejected, Rejection{a.prose(rejected.Title), a.prose(rejected.Reason)})
@@ -96,7 +96,7 @@ func (a *Account) jsonProblem(p *Problem) jsonProblem {
 	return out
 }
 
-func (a *Account) jsonChanges(of *Subject) []jsonChange {
+func (a *Account) jsonChanges(of *Analysis) []jsonChange {
 	changes := []jsonChange{}
 	if of.Plan != nil {
 		for _, change := range listChanges(of.Plan) {

@@ -20,9 +20,9 @@ type offer struct {
 // A hearing compares the plan of some offers with that of the unchanged copy. Each of its
 // judgments is the reason to reject them, or "".
 type hearing struct {
-	*survey
+	*stack
 	baseline *plan.Plan
-	after    *Subject
+	after    *Analysis
 	// was and is hold the two plans' changes by address, and became the second's by its object's old address.
 	was, is, became map[addr.Instance]*plan.Change
 
@@ -30,9 +30,9 @@ type hearing struct {
 	allowed effects
 }
 
-func (s *survey) hear(baseline *plan.Plan, after *Subject, offers []offer) *hearing {
+func (s *stack) hear(baseline *plan.Plan, after *Analysis, offers []offer) *hearing {
 	h := &hearing{
-		survey: s, baseline: baseline, after: after, was: currentChanges(baseline), is: currentChanges(after.Plan),
+		stack: s, baseline: baseline, after: after, was: currentChanges(baseline), is: currentChanges(after.Plan),
 		became: map[addr.Instance]*plan.Change{}, fixed: map[*cause.Cause]*Candidate{},
 	}
 	for _, change := range h.is {

@@ -14,27 +14,27 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A sighting is an instance of a lookup, and the object of this plan that it looks up.
-type sighting struct {
+// A lookedUpObject is an instance of a lookup, and the object of this plan that it looks up.
+type lookedUpObject struct {
 	lookup addr.Instance
 	object *plan.Change
 }
 
-// sightings pairs every instance of the lookup with its object. It is nil unless all have one, of one block.
-func (s *survey) sightings(lookup *config.Resource) []sighting {
-	var found []sighting
+// lookedUpObjects pairs every instance of the lookup with its object. It is nil unless all have one, of one block.
+func (s *stack) lookedUpObjects(lookup *config.Resource) []lookedUpObject {
+	var found []lookedUpObject
 	for _, instance := range s.world.Instances(lookup) {
 		object := s.lookedUp(instance)
 		if object == nil || len(found) > 0 && object.Addr.Static() != found[0].object.Addr.Static() {
 			return nil
 		}
-		found = append(found, sighting{instance, object})
+		found = append(found, lookedUpObject{instance, object})
 	}
 	return found
 }
 
 // lookedUp finds the object by the id in the lookup's last answer, or else in its arguments.
-func (s *survey) lookedUp(lookup addr.Instance) *plan.Change {
+func (s *stack) lookedUp(lookup addr.Instance) *plan.Change {
 	answer, _ := s.tracer.Answers(lookup)
 	if answer.IsNull() && s.changes[lookup] != nil {
 		answer = s.changes[lookup].After.Value()
@@ -53,8 +53,8 @@ func (s *survey) lookedUp(lookup addr.Instance) *plan.Change {
 }
 
 // hasAttribute reports whether every object has the attribute, with the value that its lookup gave.
-func (s *survey) hasAttribute(sightings []sighting, name string) bool {
-	return name != "" && !slices.ContainsFunc(sightings, func(seen sighting) bool {
+func (s *stack) hasAttribute(objects []lookedUpObject, name string) bool {
+	return name != "" && !slices.ContainsFunc(objects, func(seen lookedUpObject) bool {
 		own, has := value.Member(seen.object.Before.Value(), addr.NameKey(name))
 		answer, _ := s.tracer.Answers(seen.lookup)
 		return !has || !answer.IsNull() && !sameSet(own, value.Attr(answer, name))
@@ -64,10 +64,10 @@ func (s *survey) hasAttribute(sightings []sighting, name string) bool {
 func sameSet(a, b cty.Value) bool { return agrees(a, b) && agrees(b, a) }
 
 // takeFromResource reads attributes from the resource that a lookup of the same module looks up.
-func (s *survey) takeFromResource(lookup *config.Resource) *Candidate {
-	sightings := s.sightings(lookup)
+func (s *stack) takeFromResource(lookup *config.Resource) *Candidate {
+	objects := s.lookedUpObjects(lookup)
 	var pairs []pairing
-	for _, seen := range sightings {
+	for _, seen := range objects {
 		if seen.object.Addr.Module != seen.lookup.Module {
 			return nil
 		}
@@ -77,7 +77,7 @@ func (s *survey) takeFromResource(lookup *config.Resource) *Candidate {
 	if !ok || repeated(&lookup.Meta) && index != ownKey(&lookup.Meta) {
 		return nil
 	}
-	object := sightings[0].object.Addr.Resource
+	object := objects[0].object.Addr.Resource
 	name := local(object)
 	if !repeated(&lookup.Meta) {
 		name += s.writtenIndex(lookup.Block, name, index)
@@ -91,7 +91,7 @@ func (s *survey) takeFromResource(lookup *config.Resource) *Candidate {
 	}
 	uses := s.uses(lookup.Module, local(lookup.Addr))
 	for _, u := range uses {
-		if attribute, _ := u.selection(); s.hasAttribute(sightings, attribute) {
+		if attribute, _ := u.selection(); s.hasAttribute(objects, attribute) {
 			c.Ops = append(c.Ops, edit.Replace{At: u.head, Text: name})
 		}
 	}
@@ -105,7 +105,7 @@ func (s *survey) takeFromResource(lookup *config.Resource) *Candidate {
 }
 
 // writtenIndex returns the index that the node puts after the name, or else the given one.
-func (s *survey) writtenIndex(node hclsyntax.Node, name, otherwise string) string {
+func (s *stack) writtenIndex(node hclsyntax.Node, name, otherwise string) string {
 	for _, u := range usesIn(node, name) {
 		if index, ok := u.parent(1).(*hclsyntax.IndexExpr); ok && index.Collection == u.expr {
 			return "[" + s.text(index.Key.Range()) + "]"

@@ -20,7 +20,7 @@ type statement struct {
 
 // keepAddress offers moved blocks: as few as possible in the module that owns them, and else one
 // for each instance in the root.
-func (s *survey) keepAddress(c *cause.Cause) []*Candidate {
+func (s *stack) keepAddress(c *cause.Cause) []*Candidate {
 	if c.Shifted {
 		return []*Candidate{s.rekey(c)}
 	}
@@ -37,7 +37,7 @@ func (s *survey) keepAddress(c *cause.Cause) []*Candidate {
 }
 
 // widest states a move as that of a whole module, a whole block or one instance.
-func (s *survey) widest(move cause.Move, all []cause.Move) statement {
+func (s *stack) widest(move cause.Move, all []cause.Move) statement {
 	from, to := move.From, move.To
 	in := commonModule(from.Module, to.Module)
 	for module := s.Config.Module(in); !in.IsRoot() && (module == nil || module.Downloaded); module = s.Config.Module(in) {
@@ -86,16 +86,16 @@ func renamedCall(from, to addr.Instance) (oldCall, newCall addr.Module, ok bool)
 }
 
 // vacated reports whether the plan keeps nothing in the module instance.
-func (s *survey) vacated(module addr.Module) bool {
+func (s *stack) vacated(module addr.Module) bool {
 	return !slices.ContainsFunc(s.Plan.Changes, func(c *plan.Change) bool { return module.Contains(c.Addr.Module) && c.After != nil })
 }
 
 // fresh reports whether the module instance has no object yet.
-func (s *survey) fresh(module addr.Module) bool {
+func (s *stack) fresh(module addr.Module) bool {
 	return !slices.ContainsFunc(s.Plan.Changes, func(c *plan.Change) bool { return module.Contains(c.Addr.Module) && c.Before != nil })
 }
 
-func (s *survey) movedBlocks(moves []cause.Move, statements []statement) *Candidate {
+func (s *stack) movedBlocks(moves []cause.Move, statements []statement) *Candidate {
 	involved := map[addr.Instance]bool{}
 	var pairs []string
 	for _, move := range moves {
@@ -115,7 +115,7 @@ func (s *survey) movedBlocks(moves []cause.Move, statements []statement) *Candid
 }
 
 // writeMoves returns ops that add the statements, or nil if a module has no file for them.
-func (s *survey) writeMoves(statements []statement) []edit.Op {
+func (s *stack) writeMoves(statements []statement) []edit.Op {
 	var afters []edit.After
 	written := map[statement]bool{}
 	for _, st := range statements {

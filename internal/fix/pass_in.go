@@ -15,7 +15,7 @@ import (
 )
 
 // passIn has the caller of a module pass what the module looks up.
-func (s *survey) passIn(lookups []*config.Resource) *Candidate {
+func (s *stack) passIn(lookups []*config.Resource) *Candidate {
 	whole := &Candidate{effects: effects{neutral: true}}
 	for _, lookup := range lookups {
 		call := lookup.Module.Call
@@ -35,7 +35,7 @@ func (s *survey) passIn(lookups []*config.Resource) *Candidate {
 }
 
 // passExistingInput sets an optional input that the module already prefers to its lookup.
-func (s *survey) passExistingInput(lookup *config.Resource, call *config.Call) *Candidate {
+func (s *stack) passExistingInput(lookup *config.Resource, call *config.Call) *Candidate {
 	if lookup.Count == nil {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (s *survey) passExistingInput(lookup *config.Resource, call *config.Call) *
 
 // addInput gives the module an optional input, and runs the lookup only where that is null. The
 // input is an object, since a count must know whether it is null even while its values are unknown.
-func (s *survey) addInput(lookup *config.Resource, call *config.Call, taken []string) *Candidate {
+func (s *stack) addInput(lookup *config.Resource, call *config.Call, taken []string) *Candidate {
 	input := freeName(noun(lookup.Addr.Type), func(name string) bool {
 		return lookup.Module.Variables[name] != nil || slices.Contains(taken, name)
 	})
@@ -101,7 +101,7 @@ func (s *survey) addInput(lookup *config.Resource, call *config.Call, taken []st
 
 // guardLookup makes the lookup run only where the input is null, and returns the index that
 // references to it gain. The op is nil for a lookup that can have several instances.
-func (s *survey) guardLookup(lookup *config.Resource, input string) (op edit.Op, index string) {
+func (s *stack) guardLookup(lookup *config.Resource, input string) (op edit.Op, index string) {
 	if !repeated(&lookup.Meta) && lookup.Enabled == nil {
 		return edit.Set{Slot: edit.Slot{Block: lookup.Block.Range(), Name: "count"}, Text: input + " == null ? 1 : 0"}, "[0]"
 	}
@@ -124,15 +124,15 @@ func standsAlone(u use) bool {
 	return false
 }
 
-func (s *survey) typeOf(lookup *config.Resource, attribute string) string {
-	if known := value.Attr(s.sightings(lookup)[0].object.Before.Value(), attribute); !known.IsNull() && known.Type().IsPrimitiveType() {
+func (s *stack) typeOf(lookup *config.Resource, attribute string) string {
+	if known := value.Attr(s.lookedUpObjects(lookup)[0].object.Before.Value(), attribute); !known.IsNull() && known.Type().IsPrimitiveType() {
 		return known.Type().FriendlyName()
 	}
 	return "any"
 }
 
 // lastVariable returns the block after which a new variable belongs.
-func (s *survey) lastVariable(lookup *config.Resource) *hclsyntax.Block {
+func (s *stack) lastVariable(lookup *config.Resource) *hclsyntax.Block {
 	last := lookup.Block
 	for _, body := range s.files(lookup.Module) {
 		if variable := edit.Nested(body, "variable"); variable != nil {
@@ -144,17 +144,17 @@ func (s *survey) lastVariable(lookup *config.Resource) *hclsyntax.Block {
 
 // callerValue returns an expression by which the call's module has the attribute of the object that
 // is looked up: from the resource itself, or from an output of the module that holds it.
-func (s *survey) callerValue(lookup *config.Resource, call *config.Call, attribute string) string {
-	sightings := s.sightings(lookup)
-	if len(sightings) == 0 || !s.hasAttribute(sightings, attribute) {
+func (s *stack) callerValue(lookup *config.Resource, call *config.Call, attribute string) string {
+	objects := s.lookedUpObjects(lookup)
+	if len(objects) == 0 || !s.hasAttribute(objects, attribute) {
 		return ""
 	}
-	object := sightings[0].object.Addr
+	object := objects[0].object.Addr
 	if object.Module.Static() != call.Module.Addr {
-		return s.siblingOutput(call, sightings, attribute)
+		return s.siblingOutput(call, objects, attribute)
 	}
 	var pairs []pairing
-	for _, seen := range sightings {
+	for _, seen := range objects {
 		_, _, key := seen.lookup.Module.Split()
 		pairs = append(pairs, pairing{key, seen.object.Addr.Key})
 	}
@@ -164,15 +164,15 @@ func (s *survey) callerValue(lookup *config.Resource, call *config.Call, attribu
 	return ""
 }
 
-func (s *survey) siblingOutput(call *config.Call, sightings []sighting, attribute string) string {
+func (s *stack) siblingOutput(call *config.Call, objects []lookedUpObject, attribute string) string {
 	for _, name := range slices.Sorted(maps.Keys(call.Module.Calls)) {
 		sibling := call.Module.Calls[name]
-		if sibling == call || sibling.Child == nil || repeated(&sibling.Meta) || !sibling.Child.Addr.Contains(sightings[0].object.Addr.Module.Static()) {
+		if sibling == call || sibling.Child == nil || repeated(&sibling.Meta) || !sibling.Child.Addr.Contains(objects[0].object.Addr.Module.Static()) {
 			continue
 		}
 		for _, output := range slices.Sorted(maps.Keys(sibling.Child.Outputs)) {
 			// An output that merely happens to be equal would not follow the object.
-			if strings.HasSuffix(output, attribute) && !slices.ContainsFunc(sightings, func(seen sighting) bool {
+			if strings.HasSuffix(output, attribute) && !slices.ContainsFunc(objects, func(seen lookedUpObject) bool {
 				caller, _, _ := seen.lookup.Module.Split()
 				given := s.world.EvalIn(caller.Child(name, addr.Key{}), sibling.Child.Outputs[output].Value.Expr)
 				return given == nil || !value.Same(given.Value(), value.Attr(seen.object.Before.Value(), attribute))

@@ -25,7 +25,7 @@ type Patch struct {
 
 // diff compares edited files with their sources.
 func (a *Account) diff(edited trial.Files) (Patch, error) {
-	dir, sources, masker := a.Subject.Config.Dir, a.Subject.Config.Sources, a.Subject.Secrets
+	dir, sources, masker := a.Analysis.Config.Dir, a.Analysis.Config.Sources, a.Analysis.Secrets
 	here, err := filepath.Abs(".")
 	if err != nil {
 		return Patch{}, err

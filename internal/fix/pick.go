@@ -14,13 +14,13 @@ import (
 
 // pick returns the test for the problems that the words name: by kind, by rule, by a cause's id or by
 // an address. No words name every problem.
-func pick(words []string, subject *Subject) (func(*Problem) bool, error) {
+func pick(words []string, analysis *Analysis) (func(*Problem) bool, error) {
 	ids := map[string]*cause.Cause{}
-	for i, c := range subject.Causes {
+	for i, c := range analysis.Causes {
 		ids[report.CauseID(i)] = c
 	}
 	for _, word := range words {
-		if ids[word] == nil && !isKind(word) && !subject.has(word) {
+		if ids[word] == nil && !isKind(word) && !analysis.has(word) {
 			return nil, fmt.Errorf("--only %q is no kind, rule or cause id, and no address in this configuration", word)
 		}
 	}
@@ -38,7 +38,7 @@ func isKind(word string) bool {
 		slices.ContainsFunc(hazard.Kinds(), func(kind hazard.Description) bool { return string(kind.Name) == word })
 }
 
-func (s *Subject) has(address string) bool {
+func (s *Analysis) has(address string) bool {
 	for _, block := range s.Config.Resources() {
 		if covers(address, block.Addr.String()) {
 			return true

@@ -20,7 +20,7 @@ const (
 )
 
 // causeProblem returns the cause with its candidates, or nil if it is none to fix.
-func (s *survey) causeProblem(c *cause.Cause, drift Drift) *Problem {
+func (s *stack) causeProblem(c *cause.Cause, drift Drift) *Problem {
 	p := &Problem{Cause: c, Advice: c.Advice}
 	var candidates []*Candidate
 	switch c.Kind {
@@ -54,7 +54,7 @@ func (s *survey) causeProblem(c *cause.Cause, drift Drift) *Problem {
 }
 
 // hazardProblem returns the hazard with its candidates. Protection and loss of data have none.
-func (s *survey) hazardProblem(h *hazard.Hazard) *Problem {
+func (s *stack) hazardProblem(h *hazard.Hazard) *Problem {
 	p := &Problem{Hazard: h, Advice: h.Advice}
 	switch h.Kind {
 	case hazard.BlockedDestroy:
@@ -68,7 +68,7 @@ func (s *survey) hazardProblem(h *hazard.Hazard) *Problem {
 }
 
 // enqueue keeps each distinct candidate, and sets aside those that edit a downloaded module.
-func (s *survey) enqueue(p *Problem, candidates []*Candidate) {
+func (s *stack) enqueue(p *Problem, candidates []*Candidate) {
 	for _, c := range candidates {
 		if c == nil {
 			continue

@@ -18,10 +18,10 @@ import (
 // A prover plans offers against one baseline.
 type prover struct {
 	*run
-	*survey
+	*stack
 	baseline *plan.Plan
 	// last is the analysis of the last plan that held.
-	last *Subject
+	last *Analysis
 }
 
 func (p *prover) try(ctx context.Context, offers []offer) (verdict, error) {
@@ -70,7 +70,7 @@ func (p *prover) withoutInputs(ctx context.Context, offers []offer) (string, err
 
 // planWith plans the ops and analyses the result. Where there is a reason against them, there may
 // still be a partial plan.
-func (p *prover) planWith(ctx context.Context, offers []offer, ops []edit.Op) (after *Subject, reason string, err error) {
+func (p *prover) planWith(ctx context.Context, offers []offer, ops []edit.Op) (after *Analysis, reason string, err error) {
 	edited, err := edit.Apply(p.Config.Sources, ops)
 	if err != nil {
 		return nil, err.Error(), nil

@@ -72,7 +72,7 @@ func shift(move cause.Move) (from, to slot, ok bool) {
 }
 
 // rekey turns a count over a list into a for_each, and moves each object to its element's key.
-func (s *survey) rekey(c *cause.Cause) *Candidate {
+func (s *stack) rekey(c *cause.Cause) *Candidate {
 	var parts []*Candidate
 	done := map[*config.Meta]bool{}
 	for _, move := range c.Moves {
@@ -110,7 +110,7 @@ func countedBlocks(module *config.Module) map[string]*config.Meta {
 }
 
 // countedList returns the length(LIST) of a count, also in a local value or a branch of a conditional whose other is 0.
-func (s *survey) countedList(meta *config.Meta) (length *hclsyntax.FunctionCallExpr) {
+func (s *stack) countedList(meta *config.Meta) (length *hclsyntax.FunctionCallExpr) {
 	count := meta.Count.Expr
 	if choice, ok := count.(*hclsyntax.ConditionalExpr); ok && s.text(choice.FalseResult.Range()) == "0" {
 		count = choice.TrueResult
@@ -124,7 +124,7 @@ func (s *survey) countedList(meta *config.Meta) (length *hclsyntax.FunctionCallE
 	return nil
 }
 
-func (s *survey) family(module *config.Module, counted *config.Meta) *family {
+func (s *stack) family(module *config.Module, counted *config.Meta) *family {
 	blocks := countedBlocks(module)
 	// listOf follows length(BLOCK) to the list that the block counts over.
 	listOf := func(meta *config.Meta) hclsyntax.Expression {
@@ -159,7 +159,7 @@ func (s *survey) family(module *config.Module, counted *config.Meta) *family {
 
 // indexedList returns the counted collection, or else the list made of it that count.index goes
 // into, as with keys(MAP) or sort(SET).
-func (s *survey) indexedList(f *family) hclsyntax.Expression {
+func (s *stack) indexedList(f *family) hclsyntax.Expression {
 	counted, best := s.text(f.list.Range()), f.list
 	for _, m := range f.members {
 		for _, u := range usesIn(m.meta.Block, "count.index") {
@@ -177,7 +177,7 @@ func (s *survey) indexedList(f *family) hclsyntax.Expression {
 }
 
 // homes lists the instances of every call of the family's source.
-func (s *survey) homes(f *family) []addr.Module {
+func (s *stack) homes(f *family) []addr.Module {
 	var homes []addr.Module
 	for _, module := range s.Config.Modules() {
 		if module.Dir == f.module.Dir {
@@ -187,7 +187,7 @@ func (s *survey) homes(f *family) []addr.Module {
 	return homes
 }
 
-func (s *survey) fieldsOf(f *family) []string {
+func (s *stack) fieldsOf(f *family) []string {
 	var fields []string
 	for _, in := range s.homes(f) {
 		for key := range value.Members(value.At(s.world.EvalIn(in, f.list).Value(), addr.IndexKey(0))) {
@@ -200,7 +200,7 @@ func (s *survey) fieldsOf(f *family) []string {
 }
 
 // keys returns the key of each element, unless one is unknown, sensitive or repeated.
-func (s *survey) keys(f *family, in addr.Module) (keys []string, ok bool) {
+func (s *stack) keys(f *family, in addr.Module) (keys []string, ok bool) {
 	node := s.world.EvalIn(in, f.list)
 	if !value.IsSequence(node.Value()) || node.Sensitive() {
 		return nil, false
@@ -218,7 +218,7 @@ func (s *survey) keys(f *family, in addr.Module) (keys []string, ok bool) {
 	return keys, len(distinct(keys)) == len(keys)
 }
 
-func (s *survey) rekeyFamily(f *family) *Candidate {
+func (s *stack) rekeyFamily(f *family) *Candidate {
 	held, homes := map[slot][]addr.Instance{}, s.homes(f)
 	for _, change := range s.Plan.Changes {
 		if change.Before != nil {
@@ -267,7 +267,7 @@ func (s *survey) rekeyFamily(f *family) *Candidate {
 }
 
 // origins gives the old index of each element, or -1 for a new one.
-func (s *survey) origins(f *family, in addr.Module, count int) []int {
+func (s *stack) origins(f *family, in addr.Module, count int) []int {
 	slid, left := map[int]int{}, map[int]bool{}
 	for _, c := range s.Causes {
 		for _, move := range c.Moves {

@@ -28,7 +28,7 @@ type misspelling struct {
 }
 
 // respell offers the ways to make a value that the API respells converge.
-func (s *survey) respell(c *cause.Cause) []*Candidate {
+func (s *stack) respell(c *cause.Cause) []*Candidate {
 	found := s.misspellings(c)
 	if c.Respelling != nil && c.Respelling.MoveTo != "" {
 		move := each(found, func(m misspelling) *Candidate { return s.moveArgument(m, c.Respelling.MoveTo) })
@@ -46,7 +46,7 @@ func (s *survey) respell(c *cause.Cause) []*Candidate {
 }
 
 // misspellings narrows the cause's starts to single values.
-func (s *survey) misspellings(c *cause.Cause) []misspelling {
+func (s *stack) misspellings(c *cause.Cause) []misspelling {
 	var found []misspelling
 	for _, start := range arguments(c.Starts) {
 		block := s.block(start.Change.Addr.Resource)
@@ -88,7 +88,7 @@ func (m misspelling) candidate(title string, ops ...edit.Op) *Candidate {
 }
 
 // moveArgument writes the value in the argument in which it reads back.
-func (s *survey) moveArgument(m misspelling, to string) *Candidate {
+func (s *stack) moveArgument(m misspelling, to string) *Candidate {
 	body, attribute := written(m.block.Body, m.path)
 	if attribute == nil {
 		return nil
@@ -103,7 +103,7 @@ func (s *survey) moveArgument(m misspelling, to string) *Candidate {
 }
 
 // otherAttribute takes the attribute that has the stored spelling, of the object that the value comes from.
-func (s *survey) otherAttribute(m misspelling) *Candidate {
+func (s *stack) otherAttribute(m misspelling) *Candidate {
 	node := s.configured(m.change.Addr, m.path)
 	if node == nil || value.Empty(m.stored) {
 		return nil
@@ -135,7 +135,7 @@ func attributeWith(object, wanted cty.Value) string {
 
 // selectionIn finds where the attribute is taken from the source: in the argument itself, or else
 // at the only such place in the source's module.
-func (s *survey) selectionIn(source *config.Resource, attribute string, m misspelling) (hcl.Range, bool) {
+func (s *stack) selectionIn(source *config.Resource, attribute string, m misspelling) (hcl.Range, bool) {
 	var uses []use
 	if _, argument := written(m.block.Body, m.path); argument != nil && source.Module == m.block.Module {
 		uses = usesIn(argument, local(source.Addr))
@@ -158,7 +158,7 @@ func (s *survey) selectionIn(source *config.Resource, attribute string, m misspe
 }
 
 // storedLiteral puts the stored spelling in place of the literal that gives the value.
-func (s *survey) storedLiteral(m misspelling) *Candidate {
+func (s *stack) storedLiteral(m misspelling) *Candidate {
 	if m.stored.IsNull() || s.secret(m.change, m.path) {
 		return nil
 	}
@@ -173,7 +173,7 @@ func (s *survey) storedLiteral(m misspelling) *Candidate {
 }
 
 // storedDocument rewrites a JSON document that is made of constants alone.
-func (s *survey) storedDocument(m misspelling) *Candidate {
+func (s *stack) storedDocument(m misspelling) *Candidate {
 	_, attribute := written(m.block.Body, m.path)
 	if attribute == nil || len(attribute.Expr.Variables()) > 0 || strings.Contains(s.text(attribute.Expr.Range()), "file(") {
 		return nil
@@ -184,7 +184,7 @@ func (s *survey) storedDocument(m misspelling) *Candidate {
 }
 
 // literalOf returns the constant in a module or a file of variables that is the whole value at the path.
-func (s *survey) literalOf(instance addr.Instance, path plan.Path) (hcl.Range, bool) {
+func (s *stack) literalOf(instance addr.Instance, path plan.Path) (hcl.Range, bool) {
 	node := s.configured(instance, path)
 	if node == nil {
 		return hcl.Range{}, false
@@ -226,7 +226,7 @@ var conversions = []struct {
 }
 
 // convertValue wraps the argument in the function that the API applies.
-func (s *survey) convertValue(m misspelling) *Candidate {
+func (s *stack) convertValue(m misspelling) *Candidate {
 	_, attribute := written(m.block.Body, m.path)
 	configured, _ := value.Text(m.configured)
 	stored, isText := value.Text(m.stored)

@@ -17,7 +17,7 @@ import (
 const minShared = 2
 
 // carryOver offers removed and import blocks where an upgrade gives an object another type.
-func (s *survey) carryOver(c *cause.Cause) []*Candidate {
+func (s *stack) carryOver(c *cause.Cause) []*Candidate {
 	moves := s.retypings(c)
 	var candidates []*Candidate
 	// Where a type keeps the API's id under a name of its own, its id is one that the provider made up.
@@ -30,7 +30,7 @@ func (s *survey) carryOver(c *cause.Cause) []*Candidate {
 }
 
 // retypings pairs each deleted object of the cause with the one new object of another type that is most like it.
-func (s *survey) retypings(c *cause.Cause) []cause.Move {
+func (s *stack) retypings(c *cause.Cause) []cause.Move {
 	var moves []cause.Move
 	taken, unpaired := map[*plan.Change]bool{}, map[addr.Resource]bool{}
 	for _, old := range c.Changes {
@@ -81,7 +81,7 @@ func sharedValues(old, fresh *plan.Change) int {
 }
 
 // retype forgets the object under its old type, and imports it under the new one by an attribute.
-func (s *survey) retype(move cause.Move, identity string) *Candidate {
+func (s *stack) retype(move cause.Move, identity string) *Candidate {
 	old := s.changes[move.From]
 	anchor, ok := s.anchor(s.Config.Root, move.To.Resource)
 	if old == nil || !ok || s.secret(old, plan.Attr(identity)) {

@@ -37,7 +37,7 @@ type Options struct {
 	// Open makes the scratch copy, once there is something to try. It may return an Unprovable.
 	Open func(context.Context) (Planner, error)
 	// Analyze explains a trial's plan.
-	Analyze  func(*plan.Plan) (*Subject, error)
+	Analyze  func(*plan.Plan) (*Analysis, error)
 	Progress func(string)
 }
 
@@ -49,7 +49,7 @@ type Result struct {
 	// Upstream holds the edited files of downloaded modules.
 	Upstream trial.Files
 	// After is the plan with all proven fixes, or nil if there is none.
-	After  *Subject
+	After  *Analysis
 	Trials int
 	// Unprovable says why there are Untried files.
 	Unprovable Unprovable
@@ -81,26 +81,26 @@ func newRun(opts Options, picked func(*Problem) bool) *run {
 }
 
 // Plan fixes the causes and hazards of a plan.
-func Plan(ctx context.Context, subject *Subject, opts Options) (*Account, error) {
-	picked, err := pick(opts.Only, subject)
+func Plan(ctx context.Context, analysis *Analysis, opts Options) (*Account, error) {
+	picked, err := pick(opts.Only, analysis)
 	if err != nil {
 		return nil, err
 	}
-	r, first := newRun(opts, picked), newSurvey(subject)
+	r, first := newRun(opts, picked), newStack(analysis)
 	err = r.prove(ctx, first)
 	if reason, is := errors.AsType[Unprovable](err); is {
 		opts.Open = nil
 		r.result = &Result{Problems: newRun(opts, picked).problems(first), Unprovable: reason, Trials: r.result.Trials}
 		err = r.result.propose(first)
 	}
-	return &Account{Result: r.result, Subject: subject}, err
+	return &Account{Result: r.result, Analysis: analysis}, err
 }
 
 // prove fixes the plan's problems, and then those that the fixes uncover.
-func (r *run) prove(ctx context.Context, first *survey) error {
-	p := &prover{run: r, survey: first}
+func (r *run) prove(ctx context.Context, first *stack) error {
+	p := &prover{run: r, stack: first}
 	for range maxRounds {
-		problems := r.problems(p.survey)
+		problems := r.problems(p.stack)
 		if len(problems) == 0 {
 			break
 		}
@@ -108,19 +108,19 @@ func (r *run) prove(ctx context.Context, first *survey) error {
 		if err := p.round(ctx, problems); err != nil {
 			return err
 		}
-		if p.survey == first {
+		if p.stack == first {
 			r.result.offerUpstream(first, problems)
 		}
 		if p.last != nil {
 			r.result.After = p.last
-			p = &prover{run: r, survey: newSurvey(p.last), baseline: p.last.Plan}
+			p = &prover{run: r, stack: newStack(p.last), baseline: p.last.Plan}
 		}
 	}
 	return nil
 }
 
 // problems returns those not met before. A hazard waits a round while a fix may remove its change.
-func (r *run) problems(s *survey) []*Problem {
+func (r *run) problems(s *stack) []*Problem {
 	var found []*Problem
 	take := func(p *Problem) bool {
 		if p == nil || !r.picked(p) || !slices.ContainsFunc(p.identity(), func(key string) bool { return !r.met[key] }) {
@@ -185,7 +185,7 @@ func (p *prover) prepare(ctx context.Context) (err error) {
 }
 
 // propose takes each problem's first candidate on trust.
-func (r *Result) propose(s *survey) (err error) {
+func (r *Result) propose(s *stack) (err error) {
 	trusting := search{standing: Unproven, try: func(_ context.Context, offers []offer) (verdict, error) {
 		_, reason := s.applied(offers)
 		return verdict{all: reason}, nil
@@ -199,7 +199,7 @@ func (r *Result) propose(s *survey) (err error) {
 }
 
 // applied returns the edited files, or the reason why the offers cannot be made together.
-func (s *survey) applied(offers []offer) (trial.Files, string) {
+func (s *stack) applied(offers []offer) (trial.Files, string) {
 	files, err := edit.Apply(s.Config.Sources, opsOf(offers))
 	if err != nil {
 		return nil, err.Error()
@@ -208,7 +208,7 @@ func (s *survey) applied(offers []offer) (trial.Files, string) {
 }
 
 // offerUpstream gives each problem that has no fix the one for its downloaded module, if there is one.
-func (r *Result) offerUpstream(s *survey, problems []*Problem) {
+func (r *Result) offerUpstream(s *stack, problems []*Problem) {
 	for _, p := range problems {
 		if p.Chosen != nil || p.upstream == nil {
 			continue

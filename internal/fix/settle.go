@@ -14,7 +14,7 @@ import (
 // Account is a result with what it takes to write it and tell it.
 type Account struct {
 	*Result
-	Subject *Subject
+	Analysis *Analysis
 
 	status status
 	// obstacle says why the files cannot be written.
@@ -35,7 +35,7 @@ const (
 
 // Settle writes the proven files if asked to. It fails only if it is asked to and cannot.
 func (a *Account) Settle(write bool) error {
-	cfg := a.Subject.Config
+	cfg := a.Analysis.Config
 	switch {
 	case len(a.Files) == 0:
 		return nil
@@ -62,7 +62,7 @@ func (a *Account) Settle(write bool) error {
 // onDisk reports whether an earlier run has written these very fixes.
 func (a *Account) onDisk() bool {
 	for name, fixed := range a.Files {
-		if now, err := config.Read(config.Disk(a.Subject.Config.Dir), name); err != nil || !bytes.Equal(now, fixed) {
+		if now, err := config.Read(config.Disk(a.Analysis.Config.Dir), name); err != nil || !bytes.Equal(now, fixed) {
 			return false
 		}
 	}
@@ -71,7 +71,7 @@ func (a *Account) onDisk() bool {
 
 func (a *Account) inCache() bool {
 	for name := range a.Files {
-		if edit.InCache(filepath.Join(a.Subject.Config.Dir, name)) {
+		if edit.InCache(filepath.Join(a.Analysis.Config.Dir, name)) {
 			return true
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // tooEarly says why the lookups behind a link must keep waiting, or gives "". A lookup that is read
 // before the change to its own object gives the old answer: the plan looks clean, and is wrong.
-func (s *survey) tooEarly(lifted func(lookup addr.Resource, wait graph.Wait) bool) string {
+func (s *stack) tooEarly(lifted func(lookup addr.Resource, wait graph.Wait) bool) string {
 	for _, read := range s.Plan.Changes {
 		lookup := s.Config.Resource(read.Addr.Resource)
 		if read.Action != plan.Read || lookup == nil || s.Facts.Traits("data."+read.Addr.Type).Pure {
@@ -33,7 +33,7 @@ func (s *survey) tooEarly(lifted func(lookup addr.Resource, wait graph.Wait) boo
 	return ""
 }
 
-func (s *survey) changesAnswer(pending *plan.Change, lookup *config.Resource, read addr.Instance) bool {
+func (s *stack) changesAnswer(pending *plan.Change, lookup *config.Resource, read addr.Instance) bool {
 	if pending == nil || s.onlyDeferred(pending) {
 		return false
 	}
@@ -61,7 +61,7 @@ func (s *survey) changesAnswer(pending *plan.Change, lookup *config.Resource, re
 
 // startsSideEffects names a data source with side effects that the user's plan did not run and a
 // trial of the candidate might, or gives nil.
-func (s *survey) startsSideEffects(p *Problem, c *Candidate) *config.Resource {
+func (s *stack) startsSideEffects(p *Problem, c *Candidate) *config.Resource {
 	settles := map[addr.Resource]bool{}
 	for _, block := range c.releases {
 		settles[block] = true
@@ -86,7 +86,7 @@ func (s *survey) startsSideEffects(p *Problem, c *Candidate) *config.Resource {
 }
 
 // ran reports whether the user's plan read every instance of the data source.
-func (s *survey) ran(block *config.Resource) bool {
+func (s *stack) ran(block *config.Resource) bool {
 	if slices.ContainsFunc(s.instances[block.Addr], func(c *plan.Change) bool { return c.Action == plan.Read && c.Reason != plan.CheckNested }) {
 		return false
 	}

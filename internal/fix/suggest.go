@@ -16,7 +16,7 @@ func Suggest(a *explain.Analysis, r *report.Report) {
 	if a.Config == nil || a.Plan.Partial() {
 		return
 	}
-	s := newSurvey(SubjectOf(a))
+	s := newStack(AnalysisOf(a))
 	for _, p := range newRun(Options{Drift: Revert}, everything).problems(s) {
 		if p.Cause != nil {
 			r.Causes[slices.Index(a.Causes, p.Cause)].Fix = s.suggestion(p)
@@ -32,7 +32,7 @@ func Suggest(a *explain.Analysis, r *report.Report) {
 
 // SuggestForFindings returns the mechanical fix of each finding, or nil in its place, with no trial.
 func SuggestForFindings(cfg *config.Config, known *facts.Facts, findings []check.Finding) []*report.Fix {
-	s := newSurvey(Unplanned(cfg, known))
+	s := newStack(Unplanned(cfg, known))
 	var fixes []*report.Fix
 	for _, p := range s.findingProblems(findings, everything) {
 		fixes = append(fixes, s.suggestion(p))
@@ -43,7 +43,7 @@ func SuggestForFindings(cfg *config.Config, known *facts.Facts, findings []check
 func everything(*Problem) bool { return true }
 
 // suggestion is the first candidate whose edits can be made.
-func (s *survey) suggestion(p *Problem) *report.Fix {
+func (s *stack) suggestion(p *Problem) *report.Fix {
 	for _, c := range p.queue {
 		if _, reason := s.applied([]offer{{p, c}}); reason == "" && c.refusal == "" {
 			p.Chosen, p.Standing = c, Unproven

@@ -112,7 +112,7 @@ func usesIn(node hclsyntax.Node, name string) []use {
 }
 
 // uses finds the references to a dotted name in a module, addresses in refactoring blocks aside.
-func (s *survey) uses(module *config.Module, name string) []use {
+func (s *stack) uses(module *config.Module, name string) []use {
 	var found []use
 	for _, body := range s.files(module) {
 		for _, block := range body.Blocks {
@@ -125,7 +125,7 @@ func (s *survey) uses(module *config.Module, name string) []use {
 }
 
 // rewritten is the source of an expression with parts of it replaced. Parts must not overlap.
-func (s *survey) rewritten(at hcl.Range, parts []edit.Replace) string {
+func (s *stack) rewritten(at hcl.Range, parts []edit.Replace) string {
 	slices.SortFunc(parts, func(a, b edit.Replace) int { return b.At.Start.Byte - a.At.Start.Byte })
 	text := s.text(at)
 	for _, part := range parts {
@@ -135,7 +135,7 @@ func (s *survey) rewritten(at hcl.Range, parts []edit.Replace) string {
 }
 
 // operand is the source of an expression, in parentheses if an operator beside it could split it.
-func (s *survey) operand(expr hclsyntax.Expression) string {
+func (s *stack) operand(expr hclsyntax.Expression) string {
 	switch expr.(type) {
 	case *hclsyntax.ConditionalExpr, *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr:
 		return "(" + s.text(expr.Range()) + ")"
@@ -198,7 +198,7 @@ func ownKey(meta *config.Meta) string {
 }
 
 // repetition is the block's count or for_each, as lines for another block that follows it.
-func (s *survey) repetition(meta *config.Meta) string {
+func (s *stack) repetition(meta *config.Meta) string {
 	for _, attribute := range []*hclsyntax.Attribute{meta.Count, meta.ForEach} {
 		if attribute != nil {
 			return s.text(attribute.SrcRange) + "\n\n"

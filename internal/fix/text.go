@@ -20,17 +20,17 @@ var standingText = map[Standing]string{
 	Proven: "proven", Validated: "validated, not planned", Unproven: "unproven", Upstream: "unproven, for the module's maintainers",
 }
 
-// A teller writes an account as text.
-type teller struct {
+// A printer writes an account as text.
+type printer struct {
 	*Account
 	out strings.Builder
 }
 
 // WriteText tells what was fixed and what was not, and ends with the diff. git apply skips the prose.
 func (a *Account) WriteText(w io.Writer) error {
-	t := &teller{Account: a}
+	t := &printer{Account: a}
 	t.line("%s", t.headline())
-	for _, warning := range a.Subject.Warnings {
+	for _, warning := range a.Analysis.Warnings {
 		t.line("Warning: %s", warning)
 	}
 	t.leftAlone()
@@ -46,13 +46,13 @@ func (a *Account) WriteText(w io.Writer) error {
 }
 
 // prose makes text safe to show. No name in it can start a line of its own and pass for part of the diff.
-func (a *Account) prose(text string) string { return report.Visible(a.Subject.Secrets.Redact(text)) }
+func (a *Account) prose(text string) string { return report.Visible(a.Analysis.Secrets.Redact(text)) }
 
-func (t *teller) line(format string, args ...any) {
+func (t *printer) line(format string, args ...any) {
 	t.out.WriteString(t.prose(fmt.Sprintf(format, args...)) + "\n")
 }
 
-func (t *teller) headline() string {
+func (t *printer) headline() string {
 	fixed := 0
 	for _, p := range t.Problems {
 		if p.Chosen != nil {
@@ -62,17 +62,17 @@ func (t *teller) headline() string {
 	switch {
 	case len(t.Problems) > 0:
 		return fmt.Sprintf("%s, %d with a fix. %s.", count(len(t.Problems), "problem", "problems"), fixed, count(t.Trials, "trial", "trials"))
-	case t.Subject.Plan == nil:
+	case t.Analysis.Plan == nil:
 		return "Nothing to fix."
-	case len(listChanges(t.Subject.Plan)) == 0:
+	case len(listChanges(t.Analysis.Plan)) == 0:
 		return "Nothing to fix: the plan has no changes."
 	}
 	return "Nothing to fix: no change is avoidable, so the plan is left alone."
 }
 
 // leftAlone says which causes are neither intended nor offered a fix, and why.
-func (t *teller) leftAlone() {
-	final := cmp.Or(t.After, t.Subject)
+func (t *printer) leftAlone() {
+	final := cmp.Or(t.After, t.Analysis)
 	changes := func(kind cause.Kind) (addresses []addr.Instance) {
 		for _, c := range final.Causes {
 			if c.Kind == kind && !slices.ContainsFunc(t.Problems, func(p *Problem) bool { return p.Kind() == string(kind) }) {
@@ -91,7 +91,7 @@ func (t *teller) leftAlone() {
 	}
 }
 
-func (t *teller) problems() {
+func (t *printer) problems() {
 	var told []*Problem
 	for _, p := range t.Problems {
 		// One fix often serves a hazard of each instance.
@@ -124,11 +124,11 @@ func sentence(text string) string {
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 
-func (t *teller) changes() {
+func (t *printer) changes() {
 	if t.After == nil {
 		return
 	}
-	for i, p := range []*plan.Plan{t.Subject.Plan, t.After.Plan} {
+	for i, p := range []*plan.Plan{t.Analysis.Plan, t.After.Plan} {
 		changes := listChanges(p)
 		t.line("")
 		t.line("%s: %s", []string{"Before", "After"}[i], count(len(changes), "change", "changes"))
@@ -150,7 +150,7 @@ func listChanges(p *plan.Plan) []*plan.Change {
 	return slices.DeleteFunc(slices.Clone(p.Changes), func(change *plan.Change) bool { return !acts(change) })
 }
 
-func (t *teller) patch(part part) error {
+func (t *printer) patch(part part) error {
 	patch, err := t.diff(part.files)
 	if err != nil {
 		return err
@@ -191,7 +191,7 @@ func (t *teller) patch(part part) error {
 	return nil
 }
 
-func (t *teller) replacements() []addr.Instance {
+func (t *printer) replacements() []addr.Instance {
 	var all []addr.Instance
 	for _, p := range t.Problems {
 		if p.Chosen != nil && p.Standing != Upstream {

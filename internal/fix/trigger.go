@@ -15,7 +15,7 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-func (s *survey) narrowTriggers(c *cause.Cause) *Candidate {
+func (s *stack) narrowTriggers(c *cause.Cause) *Candidate {
 	if c.Entry == nil || len(c.Starts) == 0 {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (s *survey) narrowTriggers(c *cause.Cause) *Candidate {
 }
 
 // narrowTrigger makes an entry of replace_triggered_by name the target's id.
-func (s *survey) narrowTrigger(block, target *config.Resource, entry *config.Entry) *Candidate {
+func (s *stack) narrowTrigger(block, target *config.Resource, entry *config.Entry) *Candidate {
 	written := s.text(entry.Expr.Range())
 	indexes := []string{""}
 	if _, plain := entry.Expr.(*hclsyntax.ScopeTraversalExpr); plain && len(entry.Traversal) == 2 && repeated(&target.Meta) {
@@ -54,7 +54,7 @@ func (s *survey) narrowTrigger(block, target *config.Resource, entry *config.Ent
 
 // triggerIndexes returns the indexes that stand for a whole repeated target: the block's own key
 // where it refers to the target by that, and else every key.
-func (s *survey) triggerIndexes(block, target *config.Resource) []string {
+func (s *stack) triggerIndexes(block, target *config.Resource) []string {
 	if own := ownKey(&block.Meta); own != "" && s.writtenIndex(block.Body, local(target.Addr), "") == own {
 		return []string{own}
 	}
@@ -72,7 +72,7 @@ func (s *survey) triggerIndexes(block, target *config.Resource) []string {
 }
 
 // identity is the attribute that is new whenever an object of the block is.
-func (s *survey) identity(block addr.Resource) string {
+func (s *stack) identity(block addr.Resource) string {
 	for _, name := range []string{"id", "arn"} {
 		if _, known := s.Facts.Argument(block.Type, name); known {
 			return name
@@ -82,7 +82,7 @@ func (s *survey) identity(block addr.Resource) string {
 }
 
 // followParent has a child replaced whenever its parent is. reference names the parent's instance.
-func (s *survey) followParent(child *config.Resource, parent addr.Resource, reference, why string) *Candidate {
+func (s *stack) followParent(child *config.Resource, parent addr.Resource, reference, why string) *Candidate {
 	entry := reference + "." + s.identity(parent)
 	return &Candidate{
 		Title: fmt.Sprintf("Replace %s with its parent, by replace_triggered_by = [%s]", child.Addr, entry),
@@ -93,7 +93,7 @@ func (s *survey) followParent(child *config.Resource, parent addr.Resource, refe
 
 // parentReference returns how replace_triggered_by in the child can name its parent's instance, or "".
 // An index there can only be a constant, count.index or each.key.
-func (s *survey) parentReference(child *config.Resource, tie tie) string {
+func (s *stack) parentReference(child *config.Resource, tie tie) string {
 	if tie.parent.Addr.Module != tie.child.Addr.Module {
 		return ""
 	}

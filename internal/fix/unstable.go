@@ -15,7 +15,7 @@ import (
 )
 
 // steady ignores the values that are new on every run.
-func (s *survey) steady(p *Problem) *Candidate {
+func (s *stack) steady(p *Problem) *Candidate {
 	p.Advice = "To keep the value and have it settle, take it from a time_static or a random_* resource"
 	var parts []*Candidate
 	for _, start := range arguments(p.Cause.Starts) {
@@ -35,7 +35,7 @@ func (s *survey) steady(p *Problem) *Candidate {
 	return combine(parts...)
 }
 
-func (s *survey) ignoreUnstable(block *config.Resource, path plan.Path) *Candidate {
+func (s *stack) ignoreUnstable(block *config.Resource, path plan.Path) *Candidate {
 	_, entry := s.ignorable(block, path)
 	c := s.ignore(block, entry, "The value is new on every run; keep the first.")
 	if s.Facts.Traits(block.Addr.Type).Signal && (len(block.Provisioners) > 0 || s.triggersOthers(block)) {
@@ -44,7 +44,7 @@ func (s *survey) ignoreUnstable(block *config.Resource, path plan.Path) *Candida
 	return c
 }
 
-func (s *survey) triggersOthers(block *config.Resource) bool {
+func (s *stack) triggersOthers(block *config.Resource) bool {
 	return slices.ContainsFunc(s.uses(block.Module, local(block.Addr)), func(u use) bool { return u.argument() == "replace_triggered_by" })
 }
 
@@ -64,7 +64,7 @@ func unstablePaths(node *trace.Node, path plan.Path) []plan.Path {
 }
 
 // hidesMoreThanUnstable says why ignoring the path would hide a real change, or gives "".
-func (s *survey) hidesMoreThanUnstable(change *plan.Change, ignored plan.Path) string {
+func (s *stack) hidesMoreThanUnstable(change *plan.Change, ignored plan.Path) string {
 	node, stored := s.configured(change.Addr, ignored), value.At(change.Before.Value(), ignored...)
 	if value.Empty(stored) {
 		return fmt.Sprintf("%s of %s is new, and would never be set: apply once first", ignored, change.Addr)

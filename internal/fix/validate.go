@@ -16,9 +16,9 @@ type Validator interface {
 }
 
 // Findings fixes those findings that have a mechanical fix. open makes the scratch copy.
-func Findings(ctx context.Context, subject *Subject, findings []check.Finding, open func() (Validator, error), opts Options) (*Account, error) {
-	v := &validation{survey: newSurvey(subject), open: open, progress: opts.Progress}
-	picked, err := pick(opts.Only, subject)
+func Findings(ctx context.Context, analysis *Analysis, findings []check.Finding, open func() (Validator, error), opts Options) (*Account, error) {
+	v := &validation{stack: newStack(analysis), open: open, progress: opts.Progress}
+	picked, err := pick(opts.Only, analysis)
 	if err != nil {
 		return nil, err
 	}
@@ -27,16 +27,16 @@ func Findings(ctx context.Context, subject *Subject, findings []check.Finding, o
 	err = validating.settle(ctx, result.Problems)
 	if reason, is := errors.AsType[Unprovable](err); is {
 		result = &Result{Problems: v.findingProblems(findings, picked), Unprovable: reason}
-		err = result.propose(v.survey)
+		err = result.propose(v.stack)
 	} else if err == nil {
-		result.offerUpstream(v.survey, result.Problems)
+		result.offerUpstream(v.stack, result.Problems)
 		result.Files, err = edit.Apply(v.Config.Sources, opsOf(validating.accepted))
 	}
 	result.Trials = v.trials
-	return &Account{Result: result, Subject: subject}, err
+	return &Account{Result: result, Analysis: analysis}, err
 }
 
-func (s *survey) findingProblems(findings []check.Finding, picked func(*Problem) bool) []*Problem {
+func (s *stack) findingProblems(findings []check.Finding, picked func(*Problem) bool) []*Problem {
 	var problems []*Problem
 	for i := range findings {
 		if p := (&Problem{Finding: &findings[i], Advice: findings[i].Advice}); picked(p) {
@@ -49,7 +49,7 @@ func (s *survey) findingProblems(findings []check.Finding, picked func(*Problem)
 
 // A validation tries offers with validate.
 type validation struct {
-	*survey
+	*stack
 	open     func() (Validator, error)
 	progress func(string)
 	copy     Validator

@@ -90,7 +90,7 @@ func leaves(v cty.Value, path plan.Path) []leaf {
 }
 
 // configured returns what the configuration gives an instance at a path, or nil.
-func (s *survey) configured(instance addr.Instance, path plan.Path) *trace.Node {
+func (s *stack) configured(instance addr.Instance, path plan.Path) *trace.Node {
 	if body := s.world.Body(instance); body != nil {
 		return body.At(path...)
 	}
@@ -98,7 +98,7 @@ func (s *survey) configured(instance addr.Instance, path plan.Path) *trace.Node 
 }
 
 // secret reports whether a value at the path may not be written into the configuration.
-func (s *survey) secret(change *plan.Change, path plan.Path) bool {
+func (s *stack) secret(change *plan.Change, path plan.Path) bool {
 	node := s.configured(change.Addr, path[:1])
 	return node != nil && node.Sensitive() || s.Secrets.Hides(change, path) || s.Secrets.Hides(change, path[:1])
 }

@@ -23,8 +23,8 @@ import (
 	"github.com/tfblame/tfblame/internal/trial"
 )
 
-// Subject is a configuration and what is known of its plan. For findings, Plan is nil.
-type Subject struct {
+// Analysis is a configuration and what is known of its plan. For findings, Plan is nil.
+type Analysis struct {
 	Plan    *plan.Plan
 	Config  *config.Config
 	Facts   *facts.Facts
@@ -36,19 +36,19 @@ type Subject struct {
 	Warnings []string
 }
 
-// SubjectOf returns the subject of an analysis that has a configuration.
-func SubjectOf(a *explain.Analysis) *Subject {
-	return &Subject{a.Plan, a.Config, a.Facts, a.Graph, a.Causes, a.Hazards, a.Secrets, a.Warnings}
+// AnalysisOf takes what a fix needs from an explained plan that has a configuration.
+func AnalysisOf(a *explain.Analysis) *Analysis {
+	return &Analysis{a.Plan, a.Config, a.Facts, a.Graph, a.Causes, a.Hazards, a.Secrets, a.Warnings}
 }
 
-// Unplanned returns the subject of a configuration that has no plan.
-func Unplanned(cfg *config.Config, known *facts.Facts) *Subject {
-	return &Subject{Config: cfg, Facts: known, Graph: graph.New(cfg), Secrets: secret.New(cfg, nil, known)}
+// Unplanned returns the analysis of a configuration that has no plan.
+func Unplanned(cfg *config.Config, known *facts.Facts) *Analysis {
+	return &Analysis{Config: cfg, Facts: known, Graph: graph.New(cfg), Secrets: secret.New(cfg, nil, known)}
 }
 
-// survey is a Subject with the indexes that candidates are built from.
-type survey struct {
-	*Subject
+// A stack is an Analysis with the indexes that candidates are built from.
+type stack struct {
+	*Analysis
 	tracer *trace.Tracer
 	world  *trace.World
 	// changes holds the current objects, and instances the same by their block.
@@ -59,9 +59,9 @@ type survey struct {
 	bodies    map[string]*hclsyntax.Body
 }
 
-func newSurvey(subject *Subject) *survey {
-	s := &survey{
-		Subject: subject, tracer: trace.New(subject.Config, subject.Plan), bodies: map[string]*hclsyntax.Body{},
+func newStack(analysis *Analysis) *stack {
+	s := &stack{
+		Analysis: analysis, tracer: trace.New(analysis.Config, analysis.Plan), bodies: map[string]*hclsyntax.Body{},
 		instances: map[addr.Resource][]*plan.Change{}, causes: map[*plan.Change][]*cause.Cause{}, starts: map[startKey][]cause.Start{},
 	}
 	if s.Plan == nil {
@@ -97,7 +97,7 @@ func currentChanges(p *plan.Plan) map[addr.Instance]*plan.Change {
 }
 
 // block returns the block of a resource, or nil if there is none in Terraform's own syntax.
-func (s *survey) block(resource addr.Resource) *config.Resource {
+func (s *stack) block(resource addr.Resource) *config.Resource {
 	if block := s.Config.Resource(resource); block != nil && block.Block != nil {
 		return block
 	}
@@ -105,12 +105,12 @@ func (s *survey) block(resource addr.Resource) *config.Resource {
 }
 
 // text is the source of a range.
-func (s *survey) text(at hcl.Range) string {
+func (s *stack) text(at hcl.Range) string {
 	return string(at.SliceBytes(s.Config.Sources[at.Filename]))
 }
 
 // files returns the parsed files of a module, by name.
-func (s *survey) files(module *config.Module) []*hclsyntax.Body {
+func (s *stack) files(module *config.Module) []*hclsyntax.Body {
 	var names []string
 	for name := range s.Config.Sources {
 		if isNative(name) && s.runName(module, name) != "" {
@@ -133,7 +133,7 @@ func isNative(name string) bool { return path.Ext(name) == ".tf" || path.Ext(nam
 func isVarFile(name string) bool { return path.Ext(name) == ".tfvars" }
 
 // file returns a parsed source file, or nil if it is no HCL.
-func (s *survey) file(name string) *hclsyntax.Body {
+func (s *stack) file(name string) *hclsyntax.Body {
 	if _, parsed := s.bodies[name]; !parsed {
 		s.bodies[name], _ = config.Parse(name, s.Config.Sources[name])
 	}
@@ -141,7 +141,7 @@ func (s *survey) file(name string) *hclsyntax.Body {
 }
 
 // downloaded reports whether the file belongs to a module that init or Terragrunt fetched.
-func (s *survey) downloaded(file string) bool {
+func (s *stack) downloaded(file string) bool {
 	return config.InSource(file) || slices.ContainsFunc(s.Config.Modules(), func(m *config.Module) bool {
 		return m.Downloaded && s.runName(m, file) != ""
 	})
@@ -149,7 +149,7 @@ func (s *survey) downloaded(file string) bool {
 
 // runName returns the name by which Terraform knows a file of the module, or "" for any other file.
 // Under Terragrunt it runs on copies, and the configuration names the originals.
-func (s *survey) runName(module *config.Module, file string) string {
+func (s *stack) runName(module *config.Module, file string) string {
 	if name := path.Join(module.Dir, path.Base(file)); s.Config.FileName(name) == file {
 		return name
 	}
@@ -157,7 +157,7 @@ func (s *survey) runName(module *config.Module, file string) string {
 }
 
 // asRun gives edited files the names by which Terraform knows them.
-func (s *survey) asRun(files trial.Files) trial.Files {
+func (s *stack) asRun(files trial.Files) trial.Files {
 	renamed := trial.Files{}
 	for file, text := range files {
 		for _, module := range s.Config.Modules() {
@@ -170,7 +170,7 @@ func (s *survey) asRun(files trial.Files) trial.Files {
 }
 
 // anchor returns a top-level block of the module after which new blocks about the instance can go.
-func (s *survey) anchor(module *config.Module, about addr.Resource) (hcl.Range, bool) {
+func (s *stack) anchor(module *config.Module, about addr.Resource) (hcl.Range, bool) {
 	if block := s.block(about); block != nil && block.Module == module {
 		return block.Block.Range(), true
 	}
@@ -188,7 +188,7 @@ func (s *survey) anchor(module *config.Module, about addr.Resource) (hcl.Range, 
 }
 
 // atLeast reports whether the plan was made by version 1.minor or later.
-func (s *survey) atLeast(minor int) bool {
+func (s *stack) atLeast(minor int) bool {
 	var major, have int
 	_, err := fmt.Sscanf(s.Plan.Version, "%d.%d", &major, &have)
 	return err != nil || major > 1 || have >= minor
