@@ -148,6 +148,14 @@ func (r Resource) Static() Resource {
 	return r
 }
 
+// TypeName is the type as facts know it: that of a data source begins with "data.".
+func (r Resource) TypeName() string {
+	if r.Mode == Data {
+		return "data." + r.Type
+	}
+	return r.Type
+}
+
 // Instance is the instance of r with the given key.
 func (r Resource) Instance(key Key) Instance { return Instance{r, key} }
 
@@ -162,3 +170,11 @@ type Instance struct {
 }
 
 func (i Instance) String() string { return i.Resource.String() + i.Key.String() }
+
+// Compare orders instances by resource, and then by key.
+func (i Instance) Compare(other Instance) int {
+	if i.Resource == other.Resource {
+		return i.Key.Compare(other.Key)
+	}
+	return cmp.Compare(i.Resource.String(), other.Resource.String())
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 )
 
@@ -23,8 +24,8 @@ func findBroadTriggers(s *subject) []Finding {
 	var found []Finding
 	for _, block := range s.managed {
 		for _, entry := range block.ReplaceTriggeredBy {
-			target, _ := named(block.Module, entry)
-			keyed, whole := wholeResource(entry)
+			target, reference := block.Module.Referenced(entry.Traversal)
+			keyed, whole := wholeResource(entry.Expr, reference)
 			if target == nil || !whole || s.facts.Traits(target.Addr.Type).Signal || !s.updatable(target) {
 				continue
 			}
@@ -42,16 +43,14 @@ func findBroadTriggers(s *subject) []Finding {
 }
 
 // wholeResource reports whether the entry ends at a resource or one of its instances, and at which.
-func wholeResource(entry config.Entry) (keyed, whole bool) {
-	steps := entry.Traversal
-	switch expr := entry.Expr.(type) {
+func wholeResource(entry hclsyntax.Expression, reference addr.Reference) (keyed, whole bool) {
+	switch entry := entry.(type) {
 	case *hclsyntax.RelativeTraversalExpr:
 		return true, false
 	case *hclsyntax.IndexExpr:
-		return true, len(steps) == 2 && spelled(expr.Collection) != ""
+		return true, len(reference.Rest) == 0 && spelled(entry.Collection) != ""
 	default:
-		keyed = len(steps) > 2 && stepName(steps[2]) == ""
-		return keyed, len(steps) == 2 || keyed && len(steps) == 3
+		return len(reference.Rest) > 0, reference.Attribute() == ""
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/report"
 )
 
 // Finding is a trap in a configuration.
@@ -25,17 +24,6 @@ type Finding struct {
 	// Summary and Advice quote names from the configuration, never values.
 	Summary, Advice string
 	Evidence        Evidence
-}
-
-// Report converts the finding. locate turns a range into a location whose source line is masked.
-func (f *Finding) Report(locate func(hcl.Range) *report.Location) report.Finding {
-	out := report.Finding{Rule: f.Rule, Address: f.Address, Summary: f.Summary, Advice: f.Advice, Location: locate(f.Range)}
-	for _, related := range f.Related {
-		if location := locate(related); location != nil {
-			out.Related = append(out.Related, *location)
-		}
-	}
-	return out
 }
 
 // Evidence is what a fix needs to know of a finding. Each rule has a type of its own, named after it.

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 )
@@ -26,7 +27,7 @@ func findFixedNames(s *subject) []Finding {
 	var found []Finding
 	for _, block := range s.managed {
 		fact, setter := s.facts.UniqueName(block.Addr.Type), s.createsFirst(block)
-		if fact == nil || setter == nil || preventsDestroy(block) {
+		if fact == nil || setter == nil || lifecycle.PreventsDestroy(block) {
 			continue
 		}
 		// Whoever sets it expects replacements. An heir needs a way to be replaced under the same name.

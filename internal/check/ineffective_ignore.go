@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 )
 
 var ineffectiveIgnore = Rule{
@@ -23,16 +23,15 @@ var ineffectiveIgnore = Rule{
 func findIneffectiveIgnores(s *subject) []Finding {
 	var found []Finding
 	for _, block := range s.managed {
-		for _, entry := range block.IgnoreChanges {
-			names, dotKey := s.ignoredNames(block, entry)
-			f, evidence := at(block, entry.Expr.Range()), IneffectiveIgnore{Block: block, Entry: entry}
-			switch {
-			case len(names) > 0 && s.computedOnly(block, names[0]):
-				f.Summary = fmt.Sprintf("Only the provider sets the %s of %s, so ignoring it does nothing", names[0], block.Addr)
+		for _, ignore := range lifecycle.Entries(block, s.facts) {
+			f, evidence := at(block, ignore.Entry.Expr.Range()), IneffectiveIgnore{Block: block, Entry: ignore.Entry}
+			switch ignore.Flaw {
+			case lifecycle.ComputedOnly:
+				f.Summary = fmt.Sprintf("Only the provider sets the %s of %s, so ignoring it does nothing", ignore.Path.Head(), block.Addr)
 				f.Advice = "Remove the entry, or name the argument that really changes"
-			case dotKey:
-				evidence.Corrected = withBrackets(entry.Traversal, len(names))
-				f.Summary = fmt.Sprintf("The %s of %s is a map, and a key after a dot never matches", joined(names[:len(names)-1]), block.Addr)
+			case lifecycle.DottedKey:
+				evidence.Corrected = withBrackets(ignore.Entry.Traversal, len(ignore.Path))
+				f.Summary = fmt.Sprintf("The %s of %s is a map, and a key after a dot never matches", ignore.Path.Pattern(), block.Addr)
 				f.Advice = "Write " + evidence.Corrected
 			default:
 				continue
@@ -44,23 +43,9 @@ func findIneffectiveIgnores(s *subject) []Finding {
 	return found
 }
 
-func (s *subject) computedOnly(block *config.Resource, name string) bool {
-	argument, _ := s.facts.Argument(block.Addr.Type, name)
-	_, set := written(block, name) // another version of the provider may let it be set
-	return argument.ComputedOnly && !set
-}
-
-// withBrackets writes the entry with a key in place of its names from the nth on, which a flat
-// path splits at each dot.
-func withBrackets(steps hcl.Traversal, nth int) string {
-	for i, step := range steps {
-		if stepName(step) == "" {
-			continue
-		}
-		if nth--; nth == 0 {
-			steps = append(steps[:i:i], hcl.TraverseIndex{Key: cty.StringVal(dotted(steps[i:]))})
-			break
-		}
-	}
+// withBrackets writes the entry with one key in place of its steps from the given one on, since a
+// key may hold dots.
+func withBrackets(steps hcl.Traversal, from int) string {
+	steps = append(steps[:from:from], hcl.TraverseIndex{Key: cty.StringVal(dotted(steps[from:]))})
 	return string(hclwrite.TokensForTraversal(steps).Bytes())
 }

@@ -3,11 +3,9 @@ package check
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 )
 
 // regionArgument forces a replacement, but one that lands where neither names nor users follow.
@@ -15,38 +13,15 @@ const regionArgument = "region"
 
 // createsFirst returns the block whose create_before_destroy holds for this one, or nil.
 func (s *subject) createsFirst(block *config.Resource) *config.Resource {
-	if setter, holds := s.graph.CreatesFirst(block.Addr); holds {
+	if setter, holds := s.createFirst().SetBy(block.Addr); holds {
 		return s.blocks[setter]
 	}
 	return nil
 }
 
-func preventsDestroy(block *config.Resource) bool { return config.Flag(block.PreventDestroy, false) }
-
 // ignores reports whether ignore_changes covers the argument at names.
 func (s *subject) ignores(block *config.Resource, names []string) bool {
-	return block.IgnoreAll != nil || slices.ContainsFunc(block.IgnoreChanges, func(entry config.Entry) bool {
-		ignored, dotKey := s.ignoredNames(block, entry)
-		return !dotKey && len(ignored) > 0 && len(ignored) <= len(names) && slices.Equal(ignored, names[:len(ignored)])
-	})
-}
-
-// ignoredNames returns the names in an entry of ignore_changes. They end early at a map's key that
-// is written with a dot, which Terraform accepts and then never matches.
-func (s *subject) ignoredNames(block *config.Resource, entry config.Entry) (names []string, dotKey bool) {
-	for _, step := range entry.Traversal {
-		if index, ok := step.(hcl.TraverseIndex); ok {
-			if index.Key.Type() == cty.String {
-				names = append(names, index.Key.AsString())
-			}
-			continue
-		}
-		holder, _ := s.facts.Argument(block.Addr.Type, joined(names))
-		if names = append(names, stepName(step)); holder.Map {
-			return names, true
-		}
-	}
-	return names, false
+	return lifecycle.Ignores(block, s.facts, addr.Attr(names...))
 }
 
 // forces reports whether a change to the argument replaces the block's objects.
@@ -96,9 +71,9 @@ func (s *subject) replacedWith(block, parent *config.Resource) bool {
 		answers[block] = false
 		answer = slices.ContainsFunc(s.inputsOf(block), func(in input) bool { return in.replaces && replaced(in.from) })
 		for _, entry := range block.ReplaceTriggeredBy {
-			target, rest := named(block.Module, entry)
+			target, reference := block.Module.Referenced(entry.Traversal)
 			// An update keeps the id.
-			byID := len(rest) > 0 && stepName(rest[len(rest)-1]) == "id"
+			byID := slices.Contains(s.facts.IDs(reference.Type), reference.Attribute())
 			answer = answer || target != nil && target.Addr.Mode == addr.Managed && (replaced(target) || !byID && updated(target))
 		}
 		answers[block] = answer

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
@@ -72,7 +73,7 @@ func (s *subject) findHolds() []hold {
 			for _, holder := range s.byType[fact.Blocker] {
 				for _, held := range s.heldBy(holder, fact) {
 					h := hold{holder, held, fact}
-					if !asked[h] && s.createsFirst(held) == nil && !preventsDestroy(held) && !s.replacedWith(holder, held) {
+					if !asked[h] && s.createsFirst(held) == nil && !lifecycle.PreventsDestroy(held) && !s.replacedWith(holder, held) {
 						holds = append(holds, h)
 					}
 					asked[h] = true

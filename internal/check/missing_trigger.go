@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 )
 
@@ -62,9 +63,9 @@ func referenceTo(parent, child *config.Resource, pattern string) string {
 	}
 	switch expr := argument.Expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		if steps := expr.Traversal; len(steps) > 3 && dotted(steps[:2]) == name {
-			if index, ok := steps[2].(hcl.TraverseIndex); ok && index.Key.Type().IsPrimitiveType() {
-				return name + string(hclwrite.TokensForTraversal(steps[2:3]).Bytes())
+		if target, reference := child.Module.Referenced(expr.Traversal); target == parent && len(reference.Rest) > 1 {
+			if index, ok := reference.Rest[0].(hcl.TraverseIndex); ok && index.Key.Type().IsPrimitiveType() {
+				return name + string(hclwrite.TokensForTraversal(reference.Rest[:1]).Bytes())
 			}
 		}
 	case *hclsyntax.RelativeTraversalExpr:
@@ -79,8 +80,10 @@ func referenceTo(parent, child *config.Resource, pattern string) string {
 
 // spelled returns the text of a plain reference, and "" for any other expression.
 func spelled(expr hclsyntax.Expression) string {
-	if reference, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
-		return dotted(reference.Traversal)
+	if plain, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
+		if reference, ok := addr.ParseReference(plain.Traversal); ok {
+			return reference.String() + string(hclwrite.TokensForTraversal(reference.Rest).Bytes())
+		}
 	}
 	return ""
 }
@@ -88,7 +91,7 @@ func spelled(expr hclsyntax.Expression) string {
 func dotted(steps hcl.Traversal) string {
 	names := make([]string, len(steps))
 	for i, step := range steps {
-		names[i] = stepName(step)
+		names[i] = addr.StepName(step)
 	}
 	return joined(names)
 }

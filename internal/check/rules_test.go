@@ -103,7 +103,7 @@ func TestRecordedCases(t *testing.T) {
 			var r report.Report
 			findings, _ := find(t, c.Unpack(t))
 			for _, f := range findings {
-				r.Findings = append(r.Findings, f.Report(locate))
+				r.Findings = append(r.Findings, report.Finding{Rule: f.Rule, Address: f.Address, Location: locate(f.Range)})
 			}
 			if err := c.JudgeFindings(&r); err != nil {
 				t.Error(err)

@@ -13,6 +13,7 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/graph"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
@@ -36,6 +37,8 @@ type subject struct {
 	inputs map[*config.Resource][]input
 	names  map[attributeInWorld]map[string][]view
 	holds  func() []hold
+
+	createFirst func() lifecycle.CreateFirst
 }
 
 func newSubject(cfg *config.Config, known *facts.Facts) *subject {
@@ -47,6 +50,7 @@ func newSubject(cfg *config.Config, known *facts.Facts) *subject {
 		names: map[attributeInWorld]map[string][]view{},
 	}
 	s.holds = sync.OnceValue(s.findHolds)
+	s.createFirst = sync.OnceValue(func() lifecycle.CreateFirst { return lifecycle.SpreadCreateFirst(cfg, s.graph.Upstream) })
 	s.add(cfg.Root)
 	return s
 }
@@ -83,29 +87,6 @@ func sorted[V any](byName map[string]V) []V {
 	return values
 }
 
-// named returns the resource that an entry in the module starts with, or nil, and the steps after its name.
-func named(module *config.Module, entry config.Entry) (*config.Resource, hcl.Traversal) {
-	address, steps := addr.Resource{Module: module.Addr}, entry.Traversal
-	if len(steps) > 0 && steps.RootName() == "data" {
-		address.Mode, steps = addr.Data, steps[1:]
-	}
-	if len(steps) < 2 {
-		return nil, nil
-	}
-	address.Type, address.Name = stepName(steps[0]), stepName(steps[1])
-	return module.Resources[address], steps[2:]
-}
-
-func stepName(step hcl.Traverser) string {
-	switch step := step.(type) {
-	case hcl.TraverseRoot:
-		return step.Name
-	case hcl.TraverseAttr:
-		return step.Name
-	}
-	return ""
-}
-
 func callAddress(call *config.Call) string {
 	return call.Module.Addr.Child(call.Name, addr.Key{}).String()
 }
@@ -133,29 +114,17 @@ func arguments(body *hclsyntax.Body, outer ...string) []argument {
 		found = append(found, argument{attribute, append(slices.Clip(outer), attribute.Name)})
 	}
 	for _, block := range body.Blocks {
-		name, bodies := contents(block)
-		for _, inner := range bodies {
-			found = append(found, arguments(inner, append(slices.Clip(outer), name)...)...)
+		for _, inner := range config.Contents(block) {
+			found = append(found, arguments(inner, append(slices.Clip(outer), config.BlockName(block))...)...)
 		}
 	}
 	return found
 }
 
-// contents looks through a dynamic block.
-func contents(block *hclsyntax.Block) (name string, bodies []*hclsyntax.Body) {
-	if block.Type != "dynamic" || len(block.Labels) == 0 {
-		return block.Type, []*hclsyntax.Body{block.Body}
-	}
-	for _, content := range block.Body.Blocks {
-		bodies = append(bodies, content.Body)
-	}
-	return block.Labels[0], bodies
-}
-
 // written returns where the block sets the argument or nested block at pattern, or what holds it.
 func written(block *config.Resource, pattern string) (hcl.Range, bool) {
 	for _, nested := range block.Body.Blocks {
-		if name, _ := contents(nested); name == pattern {
+		if config.BlockName(nested) == pattern {
 			return nested.DefRange(), true
 		}
 	}

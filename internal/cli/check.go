@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/check"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/explain"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/fix"
 	"github.com/tfblame/tfblame/internal/fleet"
@@ -73,7 +74,7 @@ func (c *checkCommand) run(cmd *cobra.Command, dirs []string) error {
 	if len(roots) == 1 && roots[0].Err != nil {
 		return roots[0].Err
 	}
-	r := check.Report(roots, base, known)
+	r := explain.Findings(roots, base, known)
 	if r.Root = rootOf(base); report.Format(c.format) != report.FormatText {
 		suggest(roots, r, known)
 	}

@@ -42,7 +42,7 @@ func (r runs) versions() (found []report.RunDifference) {
 		for _, name := range slices.Sorted(maps.Keys(now)) {
 			if then, known := old[name]; known && now[name].Moved(then) {
 				found = append(found, report.RunDifference{
-					Kind: kind, Summary: "The version of " + name, Before: then.String(), After: now[name].String(), Location: r.newer.Secrets.Locate(now[name].At),
+					Kind: kind, Summary: "The version of " + name, Before: then.String(), After: now[name].String(), Location: explain.Locate(r.newer.Secrets, now[name].At),
 				})
 			}
 		}
@@ -165,7 +165,7 @@ func (r runs) answers() (found []report.RunDifference) {
 func (r runs) header(instance addr.Instance) *report.Location {
 	if r.newer.Config != nil {
 		if block := r.newer.Config.Resource(instance.Resource); block != nil {
-			return r.newer.Secrets.Locate(block.Header)
+			return explain.Locate(r.newer.Secrets, block.Header)
 		}
 	}
 	return nil
@@ -180,7 +180,7 @@ func (r runs) waits() (found []report.RunDifference) {
 	for _, c := range r.newer.Causes {
 		if i := slices.IndexFunc(c.Lookups, func(lookup addr.Instance) bool { return !waited[lookup] }); i >= 0 && c.Awaited != nil {
 			found = append(found, report.RunDifference{
-				Kind: "dependency", Location: r.newer.Secrets.Locate(c.At),
+				Kind: "dependency", Location: explain.Locate(r.newer.Secrets, c.At),
 				Summary: c.Lookups[i].String() + " now waits for the pending change to " + c.Awaited.Addr.String(),
 			})
 		}

@@ -13,8 +13,6 @@ import (
 	"github.com/tfblame/tfblame/internal/addr"
 )
 
-var modes = map[string]addr.Mode{"resource": addr.Managed, "data": addr.Data, "ephemeral": addr.Ephemeral}
-
 // fill gives a module its blocks. It passes over a kind of block that it does not know.
 func (m *Module) fill(from *directory) {
 	m.Locals = from.locals
@@ -69,9 +67,10 @@ func (m *Module) meta(block *declaration, reserved ...string) Meta {
 
 func (m *Module) resource(block *declaration) *Resource {
 	rules := lifecycle(block)
+	mode, _ := addr.ModeOf(block.Type)
 	r := &Resource{
 		Meta:                m.meta(block, "provider", "provisioner", "connection"),
-		Addr:                addr.Resource{Module: m.Addr, Mode: modes[block.Type], Type: block.Labels[0], Name: block.Labels[1]},
+		Addr:                addr.Resource{Module: m.Addr, Mode: mode, Type: block.Labels[0], Name: block.Labels[1]},
 		CreateBeforeDestroy: rules.Attributes["create_before_destroy"],
 		PreventDestroy:      rules.Attributes["prevent_destroy"],
 		ReplaceTriggeredBy:  entries(rules.Attributes["replace_triggered_by"]),

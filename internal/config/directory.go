@@ -131,11 +131,11 @@ func overridden(base, override *hclsyntax.Block) *hclsyntax.Block {
 		replaced[name] = true // JSON writes a block as an argument
 	}
 	for _, block := range override.Body.Blocks {
-		replaced[blockType(block)] = block.Type != "lifecycle"
+		replaced[BlockName(block)] = block.Type != "lifecycle"
 	}
 	maps.DeleteFunc(body.Attributes, func(name string, _ *hclsyntax.Attribute) bool { return replaced[name] })
 	maps.Copy(body.Attributes, override.Body.Attributes)
-	body.Blocks = slices.DeleteFunc(body.Blocks, func(block *hclsyntax.Block) bool { return replaced[blockType(block)] })
+	body.Blocks = slices.DeleteFunc(body.Blocks, func(block *hclsyntax.Block) bool { return replaced[BlockName(block)] })
 	for _, block := range override.Body.Blocks {
 		if block.Type == "lifecycle" {
 			block = overridable(block)
@@ -157,13 +157,6 @@ func overridable(lifecycle *hclsyntax.Block) *hclsyntax.Block {
 		}
 	}
 	return &kept
-}
-
-func blockType(block *hclsyntax.Block) string {
-	if block.Type == "dynamic" && len(block.Labels) == 1 {
-		return block.Labels[0]
-	}
-	return block.Type
 }
 
 // without copies a body, less the arguments and blocks of the given names. It lifts the content of

@@ -109,7 +109,7 @@ func (f *jsonFile) body(value hcl.Expression, layout *shape) *hclsyntax.Body {
 		switch {
 		case name == "//":
 			continue
-		case layout.provided && name == "dynamic":
+		case layout.provided && name == dynamicKeyword:
 			inner = dynamicShape
 		case inner == nil && layout.provided && f.holdsDynamic(property.Value):
 			inner = providedShape
@@ -158,13 +158,13 @@ func (f *jsonFile) blocks(header hclsyntax.Block, value hcl.Expression, layout *
 // holdsDynamic reports whether a dynamic block lies in the value, which makes the value a block.
 func (f *jsonFile) holdsDynamic(value hcl.Expression) bool {
 	text := value.Range().SliceBytes(f.source)
-	if !bytes.Contains(text, []byte(`"dynamic"`)) {
+	if !bytes.Contains(text, []byte(`"`+dynamicKeyword+`"`)) {
 		return false
 	}
 	for _, object := range f.objects(value) {
 		pairs, _ := hcl.ExprMap(object)
 		for _, pair := range pairs {
-			isDynamic := f.text(pair.Key) == "dynamic" && bytes.Contains(pair.Value.Range().SliceBytes(f.source), []byte(`"for_each"`))
+			isDynamic := f.text(pair.Key) == dynamicKeyword && bytes.Contains(pair.Value.Range().SliceBytes(f.source), []byte(`"for_each"`))
 			if isDynamic && f.opener(pair.Value) != '"' || f.holdsDynamic(pair.Value) {
 				return true
 			}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfblame/tfblame/internal/addr"
 )
 
@@ -57,4 +59,13 @@ func (c *Config) Resource(at addr.Resource) *Resource {
 	}
 	at.Module = m.Addr
 	return m.Resources[at]
+}
+
+// Referenced finds the resource block that a reference in the module names, or gives nil.
+func (m *Module) Referenced(traversal hcl.Traversal) (*Resource, addr.Reference) {
+	reference, _ := addr.ParseReference(traversal)
+	if reference.Kind != addr.ToResource {
+		return nil, reference
+	}
+	return m.Resources[reference.Resource(m.Addr)], reference
 }

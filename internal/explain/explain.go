@@ -7,6 +7,7 @@ import (
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/hazard"
+	"github.com/tfblame/tfblame/internal/index"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/secret"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -28,6 +29,7 @@ type Analysis struct {
 	Input
 	*cause.Result
 	Hazards []hazard.Hazard
+	Index   *index.Index
 	// Graph and Tracer are nil where there is no configuration.
 	Graph    *graph.Graph
 	Tracer   *trace.Tracer
@@ -40,7 +42,7 @@ type Analysis struct {
 // Run finds the causes and the hazards of a plan.
 func Run(in Input) *Analysis {
 	go decodeAhead(in.Plan)
-	a := &Analysis{Input: in, Secrets: secret.New(in.Config, in.Plan, in.Facts)}
+	a := &Analysis{Input: in, Index: index.New(in.Plan, in.Facts), Secrets: secret.New(in.Config, in.Plan, in.Facts)}
 	if in.Config != nil {
 		a.Graph, a.Tracer = graph.New(in.Config), trace.New(in.Config, in.Plan)
 	}
@@ -48,7 +50,7 @@ func Run(in Input) *Analysis {
 		Plan: in.Plan, Facts: in.Facts, Secrets: a.Secrets, Config: in.Config, Graph: a.Graph, Tracer: a.Tracer,
 		Base: in.Base, Earlier: in.Earlier,
 	})
-	hazards := hazard.Input{Plan: in.Plan, Facts: in.Facts, Config: in.Config, Show: a.Secrets.Show, Redact: a.Secrets.Redact}
+	hazards := hazard.Input{Plan: in.Plan, Index: a.Index, Facts: in.Facts, Config: in.Config, Show: a.Secrets.Show, Redact: a.Secrets.Redact}
 	if in.Config != nil {
 		hazards.Graph, hazards.Values = a.Graph, hazard.Traced(a.Applied, a.Tracer.Planned())
 	}

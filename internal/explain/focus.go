@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/report"
 )
@@ -36,7 +35,7 @@ func (a *Analysis) Focus(r *report.Report, asked []string) (addresses []string, 
 		for _, instance := range found[:min(len(found), maxMasked)] {
 			for _, mask := range a.Masks(instance, path) {
 				r.Masks = append(r.Masks, report.Mask{
-					Address: instance.String(), Path: a.Secrets.Redact(mask.Path.String()), Summary: a.Secrets.Redact(mask.Summary), Location: a.Secrets.Locate(mask.At),
+					Address: instance.String(), Path: a.Secrets.Redact(mask.Path.String()), Summary: a.Secrets.Redact(mask.Summary), Location: Locate(a.Secrets, mask.At),
 				})
 			}
 		}
@@ -81,7 +80,7 @@ func splitArgument(text string) (address string, path plan.Path) {
 			continue
 		}
 		if instance, err := addr.ParseInstance(head); err == nil && instance.Type != "data" {
-			return head, cause.PathOf(traversal[i:])
+			return head, addr.PathOf(traversal[i:])
 		}
 	}
 	return text, nil

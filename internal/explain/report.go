@@ -45,7 +45,7 @@ func (a *Analysis) Report() *report.Report {
 		out.Changes[i] = r.change(explained)
 	}
 	for i := range a.Hazards {
-		out.Hazards = append(out.Hazards, a.Hazards[i].Report(r.locate))
+		out.Hazards = append(out.Hazards, r.hazard(&a.Hazards[i]))
 	}
 	if a.Plan.Log != nil {
 		for _, operation := range a.Plan.Log.Operations {
@@ -60,7 +60,7 @@ func (a *Analysis) Report() *report.Report {
 func (r reporter) locate(at hcl.Range) *report.Location {
 	location, ok := r.locations[at]
 	if !ok {
-		location = r.Secrets.Locate(at)
+		location = Locate(r.Secrets, at)
 		r.locations[at] = location
 	}
 	return location

@@ -31,6 +31,7 @@ type file struct {
 	DefaultTags     []*DefaultTags
 	IgnoreTags      []*IgnoreTags
 	TagBlocks       []*Tags
+	Identifiers     []*Identifier
 	VersionChanges  []*VersionChange
 }
 

@@ -107,7 +107,7 @@ func (v *VersionChange) validate() error {
 	if err := need("provider since summary", v.Provider, v.Since, v.Summary); err != nil {
 		return err
 	}
-	if canonicalVersion(v.Since) == "" {
+	if parseVersion(v.Since) == nil {
 		return fmt.Errorf("since is %q, which is no version such as 5.0.0", v.Since)
 	}
 	return nil

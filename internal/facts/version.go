@@ -1,9 +1,7 @@
 package facts
 
 import (
-	"strings"
-
-	"golang.org/x/mod/semver"
+	"github.com/hashicorp/go-version"
 )
 
 // VersionChange is a way in which a provider plans differently from some version on.
@@ -31,16 +29,18 @@ func (f *Facts) VersionChanges(typeName string) []VersionChange {
 }
 
 // AppliesTo reports whether the provider version has the new behaviour.
-func (v VersionChange) AppliesTo(version string) bool {
-	return semver.Compare(canonicalVersion(version), canonicalVersion(v.Since)) >= 0
+func (v VersionChange) AppliesTo(providerVersion string) bool {
+	have, since := parseVersion(providerVersion), parseVersion(v.Since)
+	return have != nil && since != nil && have.GreaterThanOrEqual(since)
 }
 
 // Between reports whether an upgrade from one provider version to another brings the change.
 func (v VersionChange) Between(from, to string) bool {
-	return canonicalVersion(from) != "" && !v.AppliesTo(from) && v.AppliesTo(to)
+	return parseVersion(from) != nil && !v.AppliesTo(from) && v.AppliesTo(to)
 }
 
-// canonicalVersion returns "" for text that is no version.
-func canonicalVersion(version string) string {
-	return semver.Canonical("v" + strings.TrimPrefix(version, "v"))
+// parseVersion returns nil for text that is no version.
+func parseVersion(text string) *version.Version {
+	parsed, _ := version.NewSemver(text)
+	return parsed
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfblame/tfblame/internal/explain"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/report"
 )
@@ -80,7 +81,7 @@ func (a *Account) jsonProblem(p *Problem) jsonProblem {
 		Fix: p.report(a.Analysis.Config.Sources, a.Analysis.Secrets),
 	}
 	if !p.Uncovered {
-		out.Location = a.Analysis.Secrets.Locate(at)
+		out.Location = explain.Locate(a.Analysis.Secrets, at)
 	}
 	for _, rejected := range p.Rejected {
 		out.Rejected = append(out.Rejected, Rejection{a.prose(rejected.Title), a.prose(rejected.Reason)})

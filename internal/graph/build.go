@@ -3,7 +3,6 @@ package graph
 import (
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -15,7 +14,6 @@ import (
 // New builds the graph. A cycle does no harm to it; Check reports one.
 func New(cfg *config.Config) *Graph {
 	g := &Graph{config: cfg, nodes: map[identity]*node{}, upstream: map[*node][]addr.Resource{}, awaited: map[*config.Entry]Wait{}}
-	g.heirs = sync.OnceValue(g.spreadCreateFirst)
 	for _, m := range cfg.Modules() {
 		g.addValues(m)
 		for _, provider := range m.Providers {
@@ -30,7 +28,8 @@ func New(cfg *config.Config) *Graph {
 		g.addResource(resource).rank = rank
 	}
 	for _, block := range cfg.Root.Imports {
-		if target := g.block(importTarget(block.To)); target != nil {
+		to, _ := addr.ParseBlock(addr.Module{}, block.To)
+		if target := g.block(to); target != nil {
 			g.refer(target, cfg.Root, inArguments(block.Body.Attributes["id"], block.Body.Attributes["identity"], block.Body.Attributes["for_each"]))
 		}
 	}

@@ -21,7 +21,6 @@ type Graph struct {
 	walks    int
 	upstream map[*node][]addr.Resource
 	awaited  map[*config.Entry]Wait
-	heirs    func() map[addr.Resource]addr.Resource
 }
 
 type kind uint8
@@ -125,34 +124,4 @@ func (g *Graph) Downstream(block addr.Resource) []addr.Resource {
 		return addresses(g.reach(down, n)[1:], isResource)
 	}
 	return nil
-}
-
-// CreatesFirst reports whether create_before_destroy holds for the block, and which block sets it:
-// the block itself, or one that depends on it.
-func (g *Graph) CreatesFirst(block addr.Resource) (setBy addr.Resource, holds bool) {
-	setBy, holds = g.heirs()[block.Static()]
-	return setBy, holds
-}
-
-func (g *Graph) spreadCreateFirst() map[addr.Resource]addr.Resource {
-	origins := map[*node]addr.Resource{}
-	var queue []*node
-	for _, resource := range g.config.Resources() {
-		if n := g.block(resource.Addr); config.Flag(resource.CreateBeforeDestroy, false) {
-			origins[n], queue = resource.Addr, append(queue, n)
-		}
-	}
-	heirs := map[addr.Resource]addr.Resource{}
-	for ; len(queue) > 0; queue = queue[1:] {
-		n := queue[0]
-		if n.isManaged() {
-			heirs[n.resource.Addr] = origins[n]
-		}
-		for _, needed := range slices.Concat(n.needs, n.declared) {
-			if _, has := origins[needed]; !has {
-				origins[needed], queue = origins[n], append(queue, needed)
-			}
-		}
-	}
-	return heirs
 }

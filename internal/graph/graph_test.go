@@ -58,24 +58,6 @@ func TestUpstream(t *testing.T) {
 	}
 }
 
-func TestCreateBeforeDestroySpreadsUpstream(t *testing.T) {
-	g := New(load(t, `
-		resource "a_b" "far" {
-			lifecycle { create_before_destroy = false }
-		}
-		data "a_b" "between" { x = a_b.far.id }
-		resource "a_b" "sets" {
-			x = data.a_b.between.id
-			lifecycle { create_before_destroy = true }
-		}
-		resource "a_b" "user" { x = a_b.sets.id }`))
-	for name, want := range map[string]string{"far": "sets", "sets": "sets", "user": ""} {
-		if setBy, holds := g.CreatesFirst(block(name)); setBy.Name != want || holds != (want != "") {
-			t.Errorf("CreatesFirst(%s) = %v, %v", name, setBy, holds)
-		}
-	}
-}
-
 func TestOrdering(t *testing.T) {
 	cfg := load(t, `
 		resource "a_b" "all" {}

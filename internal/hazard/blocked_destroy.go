@@ -24,10 +24,10 @@ type blocker struct {
 	proven bool
 }
 
-func findBlockedDestroys(s *survey) []Hazard {
+func findBlockedDestroys(s *predictor) []Hazard {
 	var found []Hazard
-	for _, change := range s.changes {
-		if !destroys(change) {
+	for _, change := range s.Index.Managed() {
+		if !change.Destroys() {
 			continue
 		}
 		if blockers := s.blockers(change); len(blockers) > 0 {
@@ -38,11 +38,11 @@ func findBlockedDestroys(s *survey) []Hazard {
 }
 
 // blockers returns what holds the target back, the proven ones first.
-func (s *survey) blockers(target *plan.Change) []blocker {
+func (s *predictor) blockers(target *plan.Change) []blocker {
 	var proven, likely []blocker
 	seen := map[*plan.Change]bool{}
 	for _, fact := range s.Facts.Blockings(target.Addr.Type) {
-		if len(s.byType[fact.Blocker]) == 0 || s.holdsAny(target, fact.Unless) {
+		if len(s.Index.OfType(fact.Blocker)) == 0 || s.holdsAny(target, fact.Unless) {
 			continue
 		}
 		for _, p := range s.pointersTo(target, fact.Target, typedArgument{fact.Blocker, fact.Link}) {
@@ -60,11 +60,11 @@ func (s *survey) blockers(target *plan.Change) []blocker {
 	return append(proven, likely...)
 }
 
-func (s *survey) judge(target *plan.Change, p pointer, fact *facts.Blocking) (blocker, bool) {
+func (s *predictor) judge(target *plan.Change, p pointer, fact *facts.Blocking) (blocker, bool) {
 	b := blocker{Link: Link{Change: p.from, Path: p.path, Target: fact.Target, Blocking: fact}}
 	late := s.destroysLast(target)
 	switch {
-	case destroys(p.from):
+	case p.from.Destroys():
 		// A dependent goes first. With nothing to order the two, the provider's retries outlast the race.
 		return b, false
 	case s.keeps(p, fact.Link):
@@ -80,7 +80,7 @@ func (s *survey) judge(target *plan.Change, p pointer, fact *facts.Blocking) (bl
 	return b, true
 }
 
-func (s *survey) blocked(target *plan.Change, blockers []blocker) Hazard {
+func (s *predictor) blocked(target *plan.Change, blockers []blocker) Hazard {
 	h, chief := s.hazard(BlockedDestroy, target, nil), blockers[0]
 	for _, b := range blockers[:min(len(blockers), maxListed)] {
 		h.Links = append(h.Links, b.Link)
@@ -101,7 +101,7 @@ func (s *survey) blocked(target *plan.Change, blockers []blocker) Hazard {
 	return h
 }
 
-func (s *survey) unblock(target *plan.Change, b blocker) string {
+func (s *predictor) unblock(target *plan.Change, b blocker) string {
 	parent, child := target.Addr, b.Change.Addr
 	switch {
 	case target.Action == plan.Delete && b.stays:

@@ -100,7 +100,7 @@ func saved(changes ...*plan.Change) Input {
 func outcome(found []Hazard) []string {
 	var lines []string
 	for _, h := range found {
-		lines = append(lines, fmt.Sprint(h.Kind, " ", h.Report(nil).Address, map[bool]string{false: "?"}[h.Proven]))
+		lines = append(lines, fmt.Sprint(h.Kind, " ", h.Address(), map[bool]string{false: "?"}[h.Proven]))
 	}
 	return lines
 }
@@ -124,7 +124,11 @@ func runScenarios(t *testing.T, scenarios []scenario) {
 
 func wantDestroyed(t *testing.T, h Hazard, want ...string) {
 	t.Helper()
-	if got := slices.Sorted(slices.Values(h.Report(nil).Destroyed)); !slices.Equal(got, want) {
+	var got []string
+	for _, gone := range h.Destroyed {
+		got = append(got, gone.String())
+	}
+	if slices.Sort(got); !slices.Equal(got, want) {
 		t.Errorf("destroyed by then: %v, want %v", got, want)
 	}
 }

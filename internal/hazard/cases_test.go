@@ -1,16 +1,14 @@
-package hazard
+package hazard_test
 
 import (
 	"testing"
 
 	"github.com/tfblame/tfblame/internal/casefile"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/explain"
 	"github.com/tfblame/tfblame/internal/facts"
-	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/plan/read"
 	"github.com/tfblame/tfblame/internal/report"
-	"github.com/tfblame/tfblame/internal/secret"
-	"github.com/tfblame/tfblame/internal/trace"
 )
 
 func recorded(t *testing.T, c *casefile.Case, recording string) *report.Report {
@@ -24,13 +22,7 @@ func recorded(t *testing.T, c *casefile.Case, recording string) *report.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	masker, r := secret.New(cfg, p, known), &report.Report{}
-	tracer := trace.New(cfg, p)
-	in := Input{Plan: p, Facts: known, Config: cfg, Graph: graph.New(cfg), Values: Traced(tracer.Applied(nil), tracer.Planned()), Show: masker.Show, Redact: masker.Redact}
-	for _, h := range Find(in) {
-		r.Hazards = append(r.Hazards, h.Report(masker.Locate))
-	}
-	return r
+	return explain.Run(explain.Input{Plan: p, Config: cfg, Facts: known}).Report()
 }
 
 func TestRecordedCases(t *testing.T) {

@@ -14,10 +14,10 @@ var dataLoss = Description{
 	find: findDataLoss,
 }
 
-func findDataLoss(s *survey) []Hazard {
+func findDataLoss(s *predictor) []Hazard {
 	var found []Hazard
-	for _, change := range s.changes {
-		if !destroys(change) {
+	for _, change := range s.Index.Managed() {
+		if !change.Destroys() {
 			continue
 		}
 		fact := s.Facts.Store(change.Addr.Type)

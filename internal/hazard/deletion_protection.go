@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
@@ -24,10 +26,10 @@ const (
 	preventAdvice       = "Remove what causes the delete. If it is meant, save the data before you take prevent_destroy away"
 )
 
-func findProtections(s *survey) []Hazard {
+func findProtections(s *predictor) []Hazard {
 	var found []Hazard
-	for _, change := range s.changes {
-		if !destroys(change) {
+	for _, change := range s.Index.Managed() {
+		if !change.Destroys() {
 			continue
 		}
 		if s.Plan.Errored && change.Deposed == "" && s.preventsDestroy(change.Addr.Resource) {
@@ -47,7 +49,7 @@ func findProtections(s *survey) []Hazard {
 	return found
 }
 
-func (s *survey) protected(change *plan.Change, fact *facts.Protection) (Hazard, bool) {
+func (s *predictor) protected(change *plan.Change, fact *facts.Protection) (Hazard, bool) {
 	setting := first(s.oldParts(change, fact.Argument))
 	assumed := setting.value.IsNull() && fact.Default && s.hidden(change, fact.Argument)
 	if !assumed && setting.text() != fact.Value || s.holdsAny(change, fact.Unless) {
@@ -66,25 +68,25 @@ func (s *survey) protected(change *plan.Change, fact *facts.Protection) (Hazard,
 	return h, true
 }
 
-func (s *survey) preventsDestroy(resource addr.Resource) bool {
+func (s *predictor) preventsDestroy(resource addr.Resource) bool {
 	block := s.block(resource)
 	if block == nil || block.PreventDestroy == nil {
 		return false
 	}
-	return isTrue(block.PreventDestroy) || len(block.PreventDestroy.Expr.Variables()) > 0 // OpenTofu takes an expression
+	return lifecycle.PreventsDestroy(block) || len(block.PreventDestroy.Expr.Variables()) > 0 // OpenTofu takes an expression
 }
 
-func (s *survey) prevented(change *plan.Change) Hazard {
+func (s *predictor) prevented(change *plan.Change) Hazard {
 	h, guard := s.hazard(DeletionProtection, change, nil), s.block(change.Addr.Resource).PreventDestroy
-	h.Range, h.Proven, h.Error, h.Advice = guard.SrcRange, isTrue(guard), preventDestroyError, preventAdvice
+	h.Range, h.Proven, h.Error, h.Advice = guard.SrcRange, config.Flag(guard, false), preventDestroyError, preventAdvice
 	h.Summary = fmt.Sprintf("%s would be %s, but prevent_destroy stops the plan", change.Addr, fate(change))
 	return h
 }
 
 // unplannedGuards finds the guard that stopped a plan of Terraform before 1.7, which does not save the
 // offending change: a guarded object with no entry, though all that it depends on has one.
-func (s *survey) unplannedGuards() []Hazard {
-	missing := unlisted(s.Plan)
+func (s *predictor) unplannedGuards() []Hazard {
+	missing := s.Index.Unlisted()
 	incomplete := map[addr.Resource]bool{}
 	for _, change := range missing {
 		incomplete[change.Addr.Static()] = true

@@ -30,7 +30,7 @@ func coreKind(failure plan.Failure) Kind {
 }
 
 // classify names the kind of a failure in an operation, whose action may not be known.
-func (s *survey) classify(failure plan.Failure, action plan.Action) Kind {
+func (s *predictor) classify(failure plan.Failure, action plan.Action) Kind {
 	if kind := coreKind(failure); kind != "" {
 		return kind
 	}
@@ -43,7 +43,7 @@ func (s *survey) classify(failure plan.Failure, action plan.Action) Kind {
 }
 
 // diagnose describes a failure from the log alone.
-func (s *survey) diagnose(kind Kind, failure plan.Failure, op plan.Operation) (summary, advice string) {
+func (s *predictor) diagnose(kind Kind, failure plan.Failure, op plan.Operation) (summary, advice string) {
 	name := "An object"
 	if op.Addr != (addr.Instance{}) {
 		name = op.Addr.String()
@@ -71,7 +71,7 @@ func (s *survey) diagnose(kind Kind, failure plan.Failure, op plan.Operation) (s
 	return fmt.Sprintf("%s could not be %s, and the error is of no known kind", name, cmp.Or(verb, "applied")), "Deal with the error"
 }
 
-func (s *survey) adviseOnBlocker(typeName string) string {
+func (s *predictor) adviseOnBlocker(typeName string) string {
 	var users []string
 	seen := map[string]bool{}
 	for _, fact := range s.Facts.Blockings(typeName) {
@@ -92,7 +92,7 @@ var (
 	legacyVersion      = regexp.MustCompile(`Terraform Version: (\S+)`)
 )
 
-func (s *survey) diagnoseMismatch(name string, failure plan.Failure, typeName string) (summary, advice string) {
+func (s *predictor) diagnoseMismatch(name string, failure plan.Failure, typeName string) (summary, advice string) {
 	if strings.Contains(failure.Summary, legacyMismatchError) {
 		summary = name + " was planned again during apply, and the two diffs did not match"
 		// Releases up to 0.6.9 print no version with this error.
@@ -124,7 +124,7 @@ var requestNoise = regexp.MustCompile(`(?i)https response error StatusCode: \d+,
 const maxQuoted = 400
 
 // quote shortens an error. Terraform's own mismatch errors go on to print values, so only their first line is kept.
-func (s *survey) quote(failure plan.Failure) string {
+func (s *predictor) quote(failure plan.Failure) string {
 	text := failure.Summary
 	if coreKind(failure) == "" && failure.Detail != "" {
 		text += ": " + failure.Detail

@@ -13,7 +13,6 @@ import (
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/report"
 )
 
 // maxListed bounds each list in a hazard. Without it, many hazards behind many deletes would take
@@ -62,7 +61,7 @@ type Link struct {
 // Find returns the hazards of a plan, by kind and then in the plan's order. Where the input is the
 // log of a run, its failures come first.
 func Find(in Input) []Hazard {
-	s := newSurvey(in)
+	s := newPredictor(in)
 	var found []Hazard
 	for _, kind := range kinds {
 		if kind.find != nil {
@@ -75,32 +74,16 @@ func Find(in Input) []Hazard {
 	return found
 }
 
-// Report converts the hazard. locate turns a range into a location whose source line is masked.
-func (h *Hazard) Report(locate func(hcl.Range) *report.Location) report.Hazard {
-	out := report.Hazard{Kind: string(h.Kind), Address: h.About, Confidence: "likely", Summary: h.Summary, Error: h.Error, Advice: h.Advice}
-	if h.Addr != (addr.Instance{}) {
-		out.Address = h.Addr.String()
+// Address names what the hazard is about, and is empty where that is not known.
+func (h *Hazard) Address() string {
+	if h.Addr == (addr.Instance{}) {
+		return h.About
 	}
-	if h.Proven {
-		out.Confidence = "proven"
-	}
-	if h.Range.Filename != "" {
-		out.Location = locate(h.Range)
-	}
-	for _, link := range h.Links {
-		out.Related = append(out.Related, link.Change.Addr.String())
-	}
-	for _, gone := range h.Destroyed {
-		out.Destroyed = append(out.Destroyed, gone.String())
-	}
-	if h.DestroyedCount > len(h.Destroyed) {
-		out.Summary += fmt.Sprintf(". In all, %d objects are destroyed by then", h.DestroyedCount)
-	}
-	return out
+	return h.Addr.String()
 }
 
 // hazard starts a hazard of the change, located at the argument or else at the block.
-func (s *survey) hazard(kind Kind, change *plan.Change, path plan.Path) Hazard {
+func (s *predictor) hazard(kind Kind, change *plan.Change, path plan.Path) Hazard {
 	h := Hazard{Kind: kind, Addr: change.Addr, Change: change, Path: path, Proven: true}
 	if block := s.block(change.Addr.Resource); block != nil {
 		h.Range = block.Header
@@ -112,12 +95,12 @@ func (s *survey) hazard(kind Kind, change *plan.Change, path plan.Path) Hazard {
 }
 
 // stopsAt records what is gone when the operation fails.
-func (s *survey) stopsAt(h *Hazard, op operation) {
+func (s *predictor) stopsAt(h *Hazard, op operation) {
 	h.Destroyed, h.DestroyedCount = s.order().destroyedBefore(op)
 }
 
 // show quotes a value of the change.
-func (s *survey) show(change *plan.Change, path plan.Path, value cty.Value) string {
+func (s *predictor) show(change *plan.Change, path plan.Path, value cty.Value) string {
 	if s.Show == nil {
 		return "(hidden)"
 	}

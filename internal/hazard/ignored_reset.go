@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
@@ -24,27 +21,21 @@ var ignoredReset = Description{
 	find: findIgnoredResets,
 }
 
-// ignored is one path that a block ignores.
-type ignored struct {
-	path  plan.Path
-	where hcl.Range
-}
-
 // reset is a kept value that the new object will not have.
 type reset struct {
-	ignored
+	lifecycle.Ignored
 	old, configured cty.Value
 }
 
-func findIgnoredResets(s *survey) []Hazard {
+func findIgnoredResets(s *predictor) []Hazard {
 	var found []Hazard
-	for _, change := range s.changes {
+	for _, change := range s.Index.Managed() {
 		if change.Action != plan.Replace {
 			continue
 		}
 		var resets []reset
-		for _, entry := range s.ignoredPaths(s.block(change.Addr.Resource)) {
-			old, configured := value.At(change.Before.Value(), entry.path...), value.At(change.After.Value(), entry.path...)
+		for _, entry := range lifecycle.IgnoredPaths(s.block(change.Addr.Resource), s.Facts) {
+			old, configured := value.At(change.Before.Value(), entry.Path...), value.At(change.After.Value(), entry.Path...)
 			resets = append(resets, s.resets(change, entry, old, configured)...)
 		}
 		if len(resets) > 0 {
@@ -54,86 +45,23 @@ func findIgnoredResets(s *survey) []Hazard {
 	return found
 }
 
-func (s *survey) resetHazard(change *plan.Change, resets []reset) Hazard {
+func (s *predictor) resetHazard(change *plan.Change, resets []reset) Hazard {
 	chief := resets[0]
-	h := s.hazard(IgnoredReset, change, chief.path)
-	h.Range = chief.where
+	h := s.hazard(IgnoredReset, change, chief.Path)
+	h.Range = chief.At
 	h.Summary = fmt.Sprintf("Replacing %s resets %s from %s to %s: ignore_changes does not cover a new object",
-		change.Addr, chief.path, s.show(change, chief.path, chief.old), s.show(change, chief.path, chief.configured))
+		change.Addr, chief.Path, s.show(change, chief.Path, chief.old), s.show(change, chief.Path, chief.configured))
 	if len(resets) > 1 {
-		h.Summary += fmt.Sprintf(". So it is with %d more of the ignored values, such as %s", len(resets)-1, resets[1].path)
+		h.Summary += fmt.Sprintf(". So it is with %d more of the ignored values, such as %s", len(resets)-1, resets[1].Path)
 	}
-	h.Advice = fmt.Sprintf("Copy the live value of %s into the configuration before you apply, or avoid the replacement", chief.path)
+	h.Advice = fmt.Sprintf("Copy the live value of %s into the configuration before you apply, or avoid the replacement", chief.Path)
 	return h
-}
-
-// ignoredPaths reads ignore_changes = all as every argument that is written, since the rest were
-// never Terraform's to keep.
-func (s *survey) ignoredPaths(block *config.Resource) []ignored {
-	if block == nil {
-		return nil
-	}
-	var paths []ignored
-	for _, entry := range block.IgnoreChanges {
-		if path := s.ignoredPath(block.Addr.Type, entry.Traversal); len(path) > 0 {
-			paths = append(paths, ignored{path, entry.Expr.Range()})
-		}
-	}
-	if block.IgnoreAll != nil {
-		for _, name := range writtenNames(block.Body) {
-			paths = append(paths, ignored{plan.Attr(name), block.IgnoreAll.SrcRange})
-		}
-	}
-	return paths
-}
-
-func writtenNames(body *hclsyntax.Body) []string {
-	var names []string
-	for name := range body.Attributes {
-		names = append(names, name)
-	}
-	for _, nested := range body.Blocks {
-		if nested.Type == "dynamic" && len(nested.Labels) > 0 {
-			names = append(names, nested.Labels[0])
-		} else {
-			names = append(names, nested.Type)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// ignoredPath returns nil for an entry that does nothing.
-func (s *survey) ignoredPath(typeName string, traversal hcl.Traversal) plan.Path {
-	var path plan.Path
-	for _, step := range traversal {
-		switch step := step.(type) {
-		case hcl.TraverseRoot:
-			path = path.With(addr.NameKey(step.Name))
-		case hcl.TraverseAttr:
-			if holder, _ := s.Facts.Argument(typeName, path.Pattern()); holder.Map {
-				return nil // a map's key needs brackets
-			}
-			path = path.With(addr.NameKey(step.Name))
-		case hcl.TraverseIndex:
-			if index, ok := value.Number(step.Key); ok && step.Key.Type() == cty.Number {
-				path = path.With(addr.IndexKey(int(index)))
-			} else {
-				name, _ := value.Text(step.Key)
-				path = path.With(addr.NameKey(name))
-			}
-		}
-	}
-	if argument, _ := s.Facts.Argument(typeName, path.Pattern()); argument.ComputedOnly {
-		return nil
-	}
-	return path
 }
 
 // resets compares what was kept with what the new object gets. An unknown may turn out the same, and
 // a value that is only added loses nothing.
-func (s *survey) resets(change *plan.Change, entry ignored, old, configured cty.Value) []reset {
-	if old.IsNull() || !old.IsKnown() || survives(old, configured) || s.respelled(change, entry.path, old, configured) {
+func (s *predictor) resets(change *plan.Change, entry lifecycle.Ignored, old, configured cty.Value) []reset {
+	if old.IsNull() || !old.IsKnown() || survives(old, configured) || s.respelled(change, entry.Path, old, configured) {
 		return nil
 	}
 	single := value.IsSequence(old) && value.IsSequence(configured) && old.LengthInt() == 1 && configured.LengthInt() == 1
@@ -142,7 +70,7 @@ func (s *survey) resets(change *plan.Change, entry ignored, old, configured cty.
 	}
 	var found []reset
 	for key, member := range value.Members(old) {
-		found = append(found, s.resets(change, ignored{entry.path.With(key), entry.where}, member, value.At(configured, key))...)
+		found = append(found, s.resets(change, lifecycle.Ignored{Path: entry.Path.With(key), At: entry.At}, member, value.At(configured, key))...)
 	}
 	return found
 }
@@ -169,7 +97,7 @@ func survives(old, configured cty.Value) bool {
 }
 
 // respelled reports whether the entry was there to hide another spelling of the configured value.
-func (s *survey) respelled(change *plan.Change, path plan.Path, old, configured cty.Value) bool {
+func (s *predictor) respelled(change *plan.Change, path plan.Path, old, configured cty.Value) bool {
 	object := change.Before.Value()
 	return s.Facts.Respelled(facts.Spelling{
 		Type: change.Addr.Type, Argument: path.Pattern(), Configured: configured, Stored: old,

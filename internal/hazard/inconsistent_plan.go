@@ -18,13 +18,13 @@ var inconsistentPlan = Description{
 
 const inconsistentError = "Provider produced inconsistent final plan"
 
-func findInconsistentPlans(s *survey) []Hazard {
+func findInconsistentPlans(s *predictor) []Hazard {
 	if s.Values == nil {
 		return nil
 	}
 	var found []Hazard
-	for _, change := range s.changes {
-		if !creates(change) && change.Action != plan.Update {
+	for _, change := range s.Index.Managed() {
+		if !change.Creates() && change.Action != plan.Update {
 			continue
 		}
 		fact := s.Facts.DefaultTags(change.Addr.Type)
@@ -54,7 +54,7 @@ func findInconsistentPlans(s *survey) []Hazard {
 }
 
 // plansExactly reports whether the plan commits to the keys of the merged tags. An unknown agrees with anything.
-func (s *survey) plansExactly(change *plan.Change, merged string) bool {
+func (s *predictor) plansExactly(change *plan.Change, merged string) bool {
 	if _, has := s.Facts.Argument(change.Addr.Type, merged); has && s.hidden(change, merged) {
 		return true
 	}

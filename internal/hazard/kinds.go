@@ -29,7 +29,7 @@ type Description struct {
 	Detail  string
 	Example string // HCL, with comments that say what happens
 
-	find func(*survey) []Hazard
+	find func(*predictor) []Hazard
 }
 
 // kinds is in the order of a report: what stops the apply, then what it silently loses.

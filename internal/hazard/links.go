@@ -2,10 +2,10 @@ package hazard
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfblame/tfblame/internal/index"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
@@ -18,39 +18,33 @@ type pointer struct {
 	part
 }
 
-// identity is the form in which ids are compared. APIs hand path-like ids back in varying case.
-func identity(p part) string {
-	text := p.text()
-	if strings.HasPrefix(text, "/") {
-		return strings.ToLower(text)
-	}
-	return text
-}
+// identity is the form in which ids are compared.
+func identity(p part) string { return index.CanonicalID(p.text()) }
 
 // pointersTo returns the old objects of a type whose argument holds the target's attribute.
-func (s *survey) pointersTo(target *plan.Change, attribute string, from typedArgument) []pointer {
-	index, done := s.pointers[from]
+func (s *predictor) pointersTo(target *plan.Change, attribute string, from typedArgument) []pointer {
+	byID, done := s.pointers[from]
 	if !done {
-		index = map[string][]pointer{}
-		for _, change := range s.byType[from.typeName] {
+		byID = map[string][]pointer{}
+		for _, change := range s.Index.OfType(from.typeName) {
 			for _, held := range s.oldParts(change, from.pattern) {
 				if id := identity(held); id != "" {
-					index[id] = append(index[id], pointer{change, held})
+					byID[id] = append(byID[id], pointer{change, held})
 				}
 			}
 		}
-		s.pointers[from] = index
+		s.pointers[from] = byID
 	}
-	if len(index) == 0 {
+	if len(byID) == 0 {
 		return nil
 	}
-	found := slices.Clone(index[identity(first(s.oldParts(target, attribute)))])
+	found := slices.Clone(byID[identity(first(s.oldParts(target, attribute)))])
 	return slices.DeleteFunc(found, func(p pointer) bool { return p.from == target || s.elsewhere(p.from, target) })
 }
 
 // elsewhere reports whether two objects that hold one name may still mean different things by it:
 // they are in different regions or accounts, and the one does not depend on the other.
-func (s *survey) elsewhere(from, target *plan.Change) bool {
+func (s *predictor) elsewhere(from, target *plan.Change) bool {
 	apart := s.place(from, from.Before).differs(s.place(target, target.Before))
 	return apart && !slices.Contains(s.recordedDependencies(from), target.Addr.Static())
 }
@@ -58,7 +52,7 @@ func (s *survey) elsewhere(from, target *plan.Change) bool {
 // place is where an object lives. An empty field is not known.
 type place struct{ provider, region string }
 
-func (s *survey) place(change *plan.Change, object *plan.Object) place {
+func (s *predictor) place(change *plan.Change, object *plan.Object) place {
 	region, _ := value.Text(value.Attr(object.Value(), "region"))
 	where := place{change.Provider, region}
 	if block := s.block(change.Addr.Resource); block != nil && block.Provider != nil && s.Plan.Partial() {
@@ -73,37 +67,22 @@ func (p place) differs(other place) bool {
 }
 
 // keeps reports whether the object will still hold the id once the plan is applied.
-func (s *survey) keeps(p pointer, pattern string) bool {
+func (s *predictor) keeps(p pointer, pattern string) bool {
 	if p.from.Action == plan.Update {
 		return slices.ContainsFunc(s.newParts(p.from, pattern), func(held part) bool { return identity(held) == identity(p.part) })
 	}
-	return !destroys(p.from)
+	return !p.from.Destroys()
 }
 
 // renews reports whether the replacement will have the same value of the attribute as the old object.
-func (s *survey) renews(change *plan.Change, attribute string) bool {
+func (s *predictor) renews(change *plan.Change, attribute string) bool {
 	return value.Same(first(s.oldParts(change, attribute)).value, first(s.newParts(change, attribute)).value)
 }
 
 // owner returns the object whose id the value is, or nil.
-func (s *survey) owner(id cty.Value) *plan.Change {
+func (s *predictor) owner(id cty.Value) *plan.Change {
 	if id.Type() != cty.String {
 		return nil
 	}
-	return s.owners()[identity(part{value: id})]
-}
-
-// indexOwners gives an id that several objects share, as a bucket and its policy do, to the one
-// that does not also hold it in an argument named after another type: the shortest type name.
-func (s *survey) indexOwners() map[string]*plan.Change {
-	owners := map[string]*plan.Change{}
-	for _, change := range s.changes {
-		for _, attribute := range []string{"id", "arn"} {
-			id := identity(part{value: value.Attr(change.Before.Value(), attribute)})
-			if other := owners[id]; id != "" && (other == nil || len(change.Addr.Type) < len(other.Addr.Type)) {
-				owners[id] = change
-			}
-		}
-	}
-	return owners
+	return s.Index.Owner(part{value: id}.text())
 }

@@ -19,7 +19,7 @@ type subject struct {
 
 // settle holds predictions against a log. Its failures are hazards for certain; what it shows to
 // have worked is none; and what the apply never reached still lies ahead.
-func (s *survey) settle(predicted []Hazard, log *plan.Log) []Hazard {
+func (s *predictor) settle(predicted []Hazard, log *plan.Log) []Hazard {
 	run := newProgress(log)
 	expected := map[subject]*Hazard{}
 	for i, h := range predicted {
@@ -47,7 +47,7 @@ func (s *survey) settle(predicted []Hazard, log *plan.Log) []Hazard {
 }
 
 // failed describes a failure, in the words of its prediction if there is one, since that knows more.
-func (s *survey) failed(kind Kind, failure plan.Failure, op plan.Operation, expected *Hazard, run *progress) Hazard {
+func (s *predictor) failed(kind Kind, failure plan.Failure, op plan.Operation, expected *Hazard, run *progress) Hazard {
 	h := Hazard{Kind: kind, Addr: op.Addr}
 	if expected != nil {
 		h = *expected

@@ -15,11 +15,11 @@ var lostChild = Description{
 	find: findLostChildren,
 }
 
-func findLostChildren(s *survey) []Hazard {
+func findLostChildren(s *predictor) []Hazard {
 	var found []Hazard
 	seen := map[*plan.Change]bool{}
-	for _, parent := range s.changes {
-		if !destroys(parent) {
+	for _, parent := range s.Index.Managed() {
+		if !parent.Destroys() {
 			continue
 		}
 		for _, fact := range s.Facts.LostChildren(parent.Addr.Type) {
@@ -34,7 +34,7 @@ func findLostChildren(s *survey) []Hazard {
 	return found
 }
 
-func (s *survey) lost(child pointer, parent *plan.Change, target string) Hazard {
+func (s *predictor) lost(child pointer, parent *plan.Change, target string) Hazard {
 	h := s.hazard(LostChild, child.from, child.path)
 	h.Links = []Link{{Change: parent, Path: child.path, Target: target}}
 	h.Summary = fmt.Sprintf("%s goes with %s, which is %s, and the plan does not create it again", h.Addr, parent.Addr, fate(parent))

@@ -13,7 +13,7 @@ var mockOutput = Description{
 	find: findMockOutputs,
 }
 
-func findMockOutputs(s *survey) (found []Hazard) {
+func findMockOutputs(s *predictor) (found []Hazard) {
 	if s.Config == nil || s.Config.Terragrunt == nil {
 		return nil
 	}

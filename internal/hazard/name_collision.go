@@ -30,11 +30,11 @@ type claims struct {
 	indexed     map[string]bool
 }
 
-func findNameCollisions(s *survey) []Hazard {
+func findNameCollisions(s *predictor) []Hazard {
 	var found []Hazard
 	c := claims{map[claim][]*plan.Change{}, map[claim][]*plan.Change{}, map[string]bool{}}
-	for _, change := range s.changes {
-		if !creates(change) {
+	for _, change := range s.Index.Managed() {
+		if !change.Creates() {
 			continue
 		}
 		if fact := s.Facts.UniqueName(change.Addr.Type); fact != nil {
@@ -47,7 +47,7 @@ func findNameCollisions(s *survey) []Hazard {
 	return found
 }
 
-func (s *survey) collision(c claims, change *plan.Change, fact *facts.UniqueName) (Hazard, bool) {
+func (s *predictor) collision(c claims, change *plan.Change, fact *facts.UniqueName) (Hazard, bool) {
 	wanted, sure, ok := s.newClaim(change, fact)
 	if !ok {
 		return Hazard{}, false
@@ -88,12 +88,12 @@ func (s *survey) collision(c claims, change *plan.Change, fact *facts.UniqueName
 // candidates bounds the search among objects of one name, which can only be many in as many places.
 func candidates(changes []*plan.Change) []*plan.Change { return changes[:min(len(changes), maxListed)] }
 
-func (c claims) index(s *survey, typeName string, fact *facts.UniqueName) {
+func (c claims) index(s *predictor, typeName string, fact *facts.UniqueName) {
 	if c.indexed[typeName] {
 		return
 	}
 	c.indexed[typeName] = true
-	for _, change := range s.byType[typeName] {
+	for _, change := range s.Index.OfType(typeName) {
 		if change.Before != nil {
 			old := s.oldClaim(change, fact)
 			c.held[old] = append(c.held[old], change)
@@ -101,14 +101,14 @@ func (c claims) index(s *survey, typeName string, fact *facts.UniqueName) {
 	}
 }
 
-func (s *survey) sharesNames(fact *facts.UniqueName, change, other *plan.Change, object *plan.Object) bool {
+func (s *predictor) sharesNames(fact *facts.UniqueName, change, other *plan.Change, object *plan.Object) bool {
 	return fact.Global || !s.place(change, change.After).differs(s.place(other, object))
 }
 
 // placesKnown reports whether the input tells provider configurations apart.
-func (s *survey) placesKnown() bool { return !s.Plan.Partial() || s.Config != nil }
+func (s *predictor) placesKnown() bool { return !s.Plan.Partial() || s.Config != nil }
 
-func (s *survey) collidesWithItself(h *Hazard, subject string) bool {
+func (s *predictor) collidesWithItself(h *Hazard, subject string) bool {
 	change, fact := h.Change, h.Name
 	if !s.sharesNames(fact, change, change, change.Before) {
 		return false
@@ -121,7 +121,7 @@ func (s *survey) collidesWithItself(h *Hazard, subject string) bool {
 		h.Summary = fmt.Sprintf("%s is created before the old one is destroyed, and that still has %s", change.Addr, subject)
 		h.Advice = "Change the name with the rest, or " + freeName(fact)
 		block := change.Addr.Static()
-		if source, has := s.spread()[block]; has && source != block {
+		if source, has := s.createFirst().SetBy(block); has && source != block {
 			h.InheritedFrom = &source
 			h.Summary += fmt.Sprintf(". It inherits create_before_destroy from %s, which depends on it", source)
 		}
@@ -135,11 +135,11 @@ func (s *survey) collidesWithItself(h *Hazard, subject string) bool {
 }
 
 // reserves reports whether the object's name stays taken after it is deleted.
-func (s *survey) reserves(change *plan.Change, fact *facts.UniqueName) bool {
+func (s *predictor) reserves(change *plan.Change, fact *facts.UniqueName) bool {
 	return fact.Reserved && !s.holdsAny(change, fact.ReservedUnless)
 }
 
-func (s *survey) collidesWithHolder(h *Hazard, subject string, holder *plan.Change) bool {
+func (s *predictor) collidesWithHolder(h *Hazard, subject string, holder *plan.Change) bool {
 	change, order := h.Change, s.order()
 	release := destroyOf(holder)
 	start := fmt.Sprintf("%s is created while %s has %s", change.Addr, holder.Addr, subject)
@@ -148,7 +148,7 @@ func (s *survey) collidesWithHolder(h *Hazard, subject string, holder *plan.Chan
 		release = applyOf(holder)
 	}
 	switch {
-	case !destroys(holder) && !renamed:
+	case !holder.Destroys() && !renamed:
 		h.Summary, h.Advice = start+", and keeps it", "Choose another name, or manage the object in one place"
 	case !renamed && s.reserves(holder, h.Name):
 		h.Summary = start + ", and it stays reserved after the delete"
@@ -173,7 +173,7 @@ func freeName(fact *facts.UniqueName) string {
 	return fmt.Sprintf("give %s a suffix that changes with each replacement", fact.Argument)
 }
 
-func (s *survey) oldClaim(change *plan.Change, fact *facts.UniqueName) claim {
+func (s *predictor) oldClaim(change *plan.Change, fact *facts.UniqueName) claim {
 	old := claim{typeName: change.Addr.Type, name: first(s.oldParts(change, fact.Argument)).text()}
 	for _, scope := range fact.Scope {
 		old.scope += identity(first(s.oldParts(change, scope))) + "\n"
@@ -183,7 +183,7 @@ func (s *survey) oldClaim(change *plan.Change, fact *facts.UniqueName) claim {
 
 // newClaim returns the name that the new object asks for, if that can be told, and whether it is sure.
 // What plan text hides is unchanged, so even an empty name is the old one there.
-func (s *survey) newClaim(change *plan.Change, fact *facts.UniqueName) (wanted claim, sure, ok bool) {
+func (s *predictor) newClaim(change *plan.Change, fact *facts.UniqueName) (wanted claim, sure, ok bool) {
 	wanted = claim{typeName: change.Addr.Type, name: first(s.newParts(change, fact.Argument)).text()}
 	if wanted.name == "" && !s.hidden(change, fact.Argument) {
 		return wanted, false, false
@@ -204,11 +204,11 @@ func (s *survey) newClaim(change *plan.Change, fact *facts.UniqueName) (wanted c
 }
 
 // staysInScope judges whether an unknown scope of a replacement will turn out to be the old one.
-func (s *survey) staysInScope(change *plan.Change, path plan.Path, pattern string) (same, certain bool) {
+func (s *predictor) staysInScope(change *plan.Change, path plan.Path, pattern string) (same, certain bool) {
 	if change.Before == nil {
 		return false, false
 	}
-	if owner := s.owner(first(s.oldParts(change, pattern)).value); owner != nil && destroys(owner) {
+	if owner := s.owner(first(s.oldParts(change, pattern)).value); owner != nil && owner.Destroys() {
 		return false, false
 	}
 	if len(change.ReplacePaths) > 0 && !slices.ContainsFunc(change.ReplacePaths, path.Overlaps) {
@@ -217,8 +217,8 @@ func (s *survey) staysInScope(change *plan.Change, path plan.Path, pattern strin
 	// A lookup that merely waits gives its old answer, unless something new lies upstream.
 	upstream, waits := s.dependencies(change.Addr.Static()), change.Reason == plan.Tainted
 	for _, block := range upstream {
-		for _, other := range candidates(s.byBlock[block]) {
-			if creates(other) || block.Mode == addr.Data && !s.readsAsBefore(other) {
+		for _, other := range candidates(s.Index.OfBlock(block)) {
+			if other.Creates() || block.Mode == addr.Data && !s.readsAsBefore(other) {
 				return false, false
 			}
 			waits = waits || other.Action == plan.Read
@@ -228,7 +228,7 @@ func (s *survey) staysInScope(change *plan.Change, path plan.Path, pattern strin
 }
 
 // readsAsBefore reports whether nothing shows that a data source is asked another question.
-func (s *survey) readsAsBefore(read *plan.Change) bool {
+func (s *predictor) readsAsBefore(read *plan.Change) bool {
 	old := s.Plan.Previous[read.Addr]
 	for key, argument := range value.Members(read.After.Value()) {
 		if old != nil && argument.IsWhollyKnown() && !value.Empty(argument) && !value.Alike(argument, value.At(old.Value(), key)) {

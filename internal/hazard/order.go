@@ -16,7 +16,7 @@ type step struct {
 
 // order is the order of an apply, as Terraform's DestroyEdgeTransformer and CBDEdgeTransformer set it.
 type order struct {
-	s       *survey
+	s       *predictor
 	steps   map[addr.Resource][]step
 	members map[step][]*plan.Change
 	local   map[localStep][]*plan.Change
@@ -35,13 +35,13 @@ type stepSet struct {
 	list []step
 }
 
-func newOrder(s *survey) *order {
+func newOrder(s *predictor) *order {
 	o := &order{
 		s: s, steps: map[addr.Resource][]step{}, members: map[step][]*plan.Change{},
 		local: map[localStep][]*plan.Change{}, waits: map[step][]step{}, earlier: map[step]*stepSet{},
 	}
 	var all []step
-	for _, change := range s.changes {
+	for _, change := range s.Index.Managed() {
 		for _, own := range o.stepsOf(change) {
 			if o.members[own] == nil {
 				o.steps[own.block] = append(o.steps[own.block], own)
@@ -64,10 +64,10 @@ func (o *order) step(change *plan.Change, destroys bool) step {
 
 func (o *order) stepsOf(change *plan.Change) []step {
 	var steps []step
-	if destroys(change) {
+	if change.Destroys() {
 		steps = append(steps, o.step(change, true))
 	}
-	if creates(change) || change.Action == plan.Update {
+	if change.Creates() || change.Action == plan.Update {
 		steps = append(steps, o.step(change, false))
 	}
 	return steps
@@ -181,7 +181,7 @@ func (o *order) precedes(first, second operation) bool {
 // destroyedBefore returns up to maxListed objects that are gone when the operation starts, and their number.
 func (o *order) destroyedBefore(op operation) (gone []addr.Instance, count int) {
 	start, module := o.step(op.change, op.destroys), op.change.Addr.Module
-	if half, ok := otherHalf(start); ok && half.destroys && destroys(op.change) {
+	if half, ok := otherHalf(start); ok && half.destroys && op.change.Destroys() {
 		gone, count = append(gone, op.change.Addr), 1
 	}
 	for _, earlier := range o.before(start).list {
@@ -198,12 +198,4 @@ func (o *order) destroyedBefore(op operation) (gone []addr.Instance, count int) 
 		}
 	}
 	return gone, count
-}
-
-func destroys(change *plan.Change) bool {
-	return change.Action == plan.Delete || change.Action == plan.Replace && !change.KeepsOld
-}
-
-func creates(change *plan.Change) bool {
-	return change.Action == plan.Create || change.Action == plan.Replace
 }

@@ -18,9 +18,9 @@ var rejectedUpdate = Description{
 	find: findRejectedUpdates,
 }
 
-func findRejectedUpdates(s *survey) []Hazard {
+func findRejectedUpdates(s *predictor) []Hazard {
 	var found []Hazard
-	for _, change := range s.changes {
+	for _, change := range s.Index.Managed() {
 		if change.Action != plan.Update {
 			continue
 		}

@@ -60,17 +60,17 @@ func leaves(path plan.Path, within cty.Value) []part {
 }
 
 // oldParts returns the values at a pattern in the old object.
-func (s *survey) oldParts(change *plan.Change, pattern string) []part {
+func (s *predictor) oldParts(change *plan.Change, pattern string) []part {
 	return s.partsOf(change, change.Before, pattern)
 }
 
 // newParts returns the values at a pattern in the planned object.
-func (s *survey) newParts(change *plan.Change, pattern string) []part {
+func (s *predictor) newParts(change *plan.Change, pattern string) []part {
 	return s.partsOf(change, change.After, pattern)
 }
 
 // partsOf asks the configuration for what plan text hides: that is unchanged, and so as configured.
-func (s *survey) partsOf(change *plan.Change, object *plan.Object, pattern string) []part {
+func (s *predictor) partsOf(change *plan.Change, object *plan.Object, pattern string) []part {
 	if object == nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (s *survey) partsOf(change *plan.Change, object *plan.Object, pattern strin
 }
 
 // hidden reports whether plan text leaves the argument out. It shows all of a create or a delete.
-func (s *survey) hidden(change *plan.Change, pattern string) bool {
+func (s *predictor) hidden(change *plan.Change, pattern string) bool {
 	if !s.Plan.Partial() || change.Before == nil || change.After == nil {
 		return false
 	}
@@ -106,7 +106,7 @@ func (p part) text() string {
 }
 
 // holdsAny reports whether any of the old object's arguments has the value given for it.
-func (s *survey) holdsAny(change *plan.Change, values map[string]string) bool {
+func (s *predictor) holdsAny(change *plan.Change, values map[string]string) bool {
 	for pattern, wanted := range values {
 		if first(s.oldParts(change, pattern)).text() == wanted {
 			return true

@@ -69,6 +69,22 @@ type Change struct {
 	Inexact []Path
 }
 
+// Destroys reports whether the change deletes an object. A nil change does not.
+func (c *Change) Destroys() bool {
+	return c != nil && (c.Action == Delete || c.Action == Replace && !c.KeepsOld)
+}
+
+// Creates reports whether the change makes a new object. A nil change does not.
+func (c *Change) Creates() bool { return c != nil && (c.Action == Create || c.Action == Replace) }
+
+// OldAddr is the address that the object had before the plan moved it, if it did.
+func (c *Change) OldAddr() addr.Instance {
+	if c.MovedFrom != nil {
+		return *c.MovedFrom
+	}
+	return c.Addr
+}
+
 // Output is the planned change of one output of the root module.
 type Output struct {
 	Name      string

@@ -8,6 +8,7 @@
 package plan
 
 import (
+	"github.com/hashicorp/go-version"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
@@ -96,6 +97,12 @@ type ModuleCall struct{ Source, Constraint string }
 // Partial reports whether the form leaves out unchanged resources and attributes. In such a
 // plan an absent attribute is one that was not shown, and a removed one is an explicit null.
 func (p *Plan) Partial() bool { return p.Form == Text || p.Form == Stream }
+
+// AtLeast reports whether the plan is known to be made by the given version or a later one.
+func (p *Plan) AtLeast(minimum string) bool {
+	have, err := version.NewVersion(p.Version)
+	return err == nil && have.Core().GreaterThanOrEqual(version.Must(version.NewVersion(minimum)))
+}
 
 // State holds the current (not deposed) objects of a state.
 type State map[addr.Instance]*Object

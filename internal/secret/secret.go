@@ -130,11 +130,7 @@ func (m *Masker) HidesVariable(name string) bool {
 }
 
 func (m *Masker) hidesName(instance addr.Instance, path plan.Path) bool {
-	kind := instance.Type
-	if instance.Mode == addr.Data {
-		kind = "data." + kind
-	}
-	return m.facts.Sensitive(kind, path.Pattern()) || slices.ContainsFunc(path, func(step addr.Key) bool {
+	return m.facts.Sensitive(instance.TypeName(), path.Pattern()) || slices.ContainsFunc(path, func(step addr.Key) bool {
 		name, _ := step.Name()
 		hidden, seen := m.names[name]
 		if !seen {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
-	"github.com/tfblame/tfblame/internal/report"
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
@@ -141,12 +140,4 @@ func (m *Masker) MaskLine(file string, number int, text string) string {
 		}
 		return strings.TrimSuffix(match, parts[2]) + Mask
 	}))
-}
-
-// Locate turns a range into a location with its masked line. A zero range gives nil.
-func (m *Masker) Locate(at hcl.Range) *report.Location {
-	if at.Filename == "" {
-		return nil
-	}
-	return &report.Location{File: at.Filename, Line: at.Start.Line, Column: at.Start.Column, Source: m.Line(at.Filename, at.Start.Line)}
 }

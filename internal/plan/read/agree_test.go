@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/value"
 )
 
 // eachRecording runs a test on every directory that holds one plan in several forms.
@@ -146,7 +147,7 @@ func TestSavedPlanAgreesWithJSON(t *testing.T) {
 			}
 			// JSON adds what the provider's schema calls sensitive.
 			for _, path := range change.After.Sensitive {
-				value, _ := path.Get(change.After.Value())
+				value := value.At(change.After.Value(), path...)
 				if !value.IsNull() && !slices.ContainsFunc(json.Changes[i].After.Sensitive, path.HasPrefix) {
 					t.Errorf("%s: JSON does not have %s as sensitive", change.Addr, path)
 				}

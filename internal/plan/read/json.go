@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/mod/semver"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -120,7 +119,7 @@ func jsonPlan(data []byte) (*plan.Plan, error) {
 		Variables: map[string]cty.Value{}, Prior: plan.State{},
 	}
 	// Terraform has written this field since 1.8, and OpenTofu does not.
-	p.Tofu = file.Applyable == nil && semver.Compare("v"+p.Version, "v1.8.0") >= 0
+	p.Tofu = file.Applyable == nil && p.AtLeast("1.8")
 	for name, variable := range file.Variables {
 		p.Variables[name] = variable.Value.decode(nil)
 	}

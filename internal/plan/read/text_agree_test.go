@@ -12,6 +12,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/value"
 )
 
 // shownPartOf reports whether all that text showed of a value is true of the whole value.
@@ -33,7 +34,7 @@ func shownPartOf(shown, whole cty.Value) bool {
 		return strings.TrimSpace(shown.AsString()) == strings.TrimSpace(whole.AsString())
 	case kind.IsObjectType() && whole.Type().IsObjectType():
 		for name, attribute := range shown.AsValueMap() {
-			if other, _ := plan.Attr(name).Get(whole); !shownPartOf(attribute, other) {
+			if other := value.At(whole, plan.Attr(name)...); !shownPartOf(attribute, other) {
 				return false
 			}
 		}
@@ -111,9 +112,9 @@ func compareShown(t *testing.T, shown, whole *plan.Change) {
 		return
 	}
 	for name, before := range whole.Before.Value().AsValueMap() {
-		after, _ := plan.Attr(name).Get(whole.After.Value())
-		shownBefore, _ := plan.Attr(name).Get(shown.Before.Value())
-		shownAfter, _ := plan.Attr(name).Get(shown.After.Value())
+		after := value.At(whole.After.Value(), plan.Attr(name)...)
+		shownBefore := value.At(shown.Before.Value(), plan.Attr(name)...)
+		shownAfter := value.At(shown.After.Value(), plan.Attr(name)...)
 		differs := !shownPartOf(before, after) || !shownPartOf(after, before)
 		if differs && show(shownBefore) == show(shownAfter) {
 			t.Errorf("%s: the change of %s is lost", shown.Addr, name)

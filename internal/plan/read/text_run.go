@@ -103,13 +103,13 @@ func (r *run) complete() bool {
 
 func (c counts) matches(changes []*plan.Change) bool {
 	for _, change := range changes {
-		if change.Action == plan.Create || change.Action == plan.Replace {
+		if change.Creates() {
 			c.add--
 		}
 		if change.Action == plan.Update {
 			c.change--
 		}
-		if change.Action == plan.Delete || change.Action == plan.Replace && !change.KeepsOld {
+		if change.Destroys() {
 			c.destroy--
 		}
 	}

@@ -1,4 +1,4 @@
-package check
+package explain
 
 import (
 	"path"
@@ -6,13 +6,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfblame/tfblame/internal/check"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/report"
 	"github.com/tfblame/tfblame/internal/secret"
 )
 
-// Report gives the result of Tree with every secret masked. Files and stacks are named from base.
-func Report(roots []*Root, base string, known *facts.Facts) *report.Report {
+// Findings reports the result of check.Tree with every secret masked. Files and stacks are named from base.
+func Findings(roots []*check.Root, base string, known *facts.Facts) *report.Report {
 	out := &report.Report{FormatVersion: report.FormatVersion, Command: report.CommandCheck}
 	for _, root := range roots {
 		dir, stack := relative(base, root.Dir), ""
@@ -34,15 +35,19 @@ func Report(roots []*Root, base string, known *facts.Facts) *report.Report {
 		}
 		secrets := secret.New(root.Config, nil, known)
 		locate := func(at hcl.Range) *report.Location {
-			location := secrets.Locate(at)
+			location := Locate(secrets, at)
 			if location != nil && !filepath.IsAbs(location.File) {
 				location.File = path.Join(dir, location.File)
 			}
 			return location
 		}
 		for _, f := range root.Findings {
-			finding := f.Report(locate)
-			finding.Stack = stack
+			finding := report.Finding{Rule: f.Rule, Address: f.Address, Summary: f.Summary, Advice: f.Advice, Location: locate(f.Range), Stack: stack}
+			for _, related := range f.Related {
+				if location := locate(related); location != nil {
+					finding.Related = append(finding.Related, *location)
+				}
+			}
 			out.Findings = append(out.Findings, finding)
 		}
 	}
