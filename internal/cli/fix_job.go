@@ -119,14 +119,12 @@ func (j *fixJob) makePlan(ctx context.Context, flags []string) (*plan.Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	own := trial.FlagValues(flags, "var-file")
 	for _, file := range j.varFiles {
 		flags = append(flags, "-var-file="+file)
 	}
-	j.varFiles = append(own, j.varFiles...)
 	j.progress("Planning with " + tool.Name())
 	// This plan is never applied, so it need not lock the state.
-	p, failure := tool.Plan(ctx, trial.Run{Dir: j.dir, Flags: append([]string{"-input=false", "-lock=false"}, flags...), Stderr: j.cmd.ErrOrStderr()})
+	p, failure := runPlan(ctx, tool, trial.Run{Dir: j.dir, Flags: append([]string{"-input=false", "-lock=false"}, flags...), Stderr: j.cmd.ErrOrStderr()})
 	if p == nil || failure != nil && p.Snapshot == nil {
 		return nil, failure
 	}

@@ -34,7 +34,11 @@ func readPlans(name string, stdin io.Reader) ([]*plan.Plan, error) {
 }
 
 func (s *source) options(p *plan.Plan) config.Options {
-	return config.Options{Snapshot: p.Snapshot, Tofu: p.Tofu, VarFiles: s.varFiles}
+	options := config.Options{Snapshot: p.Snapshot, Tofu: p.Tofu, VarFiles: s.varFiles, Invocation: p.Invocation}
+	if p.Invocation != nil {
+		options.VarFiles = p.Invocation.Files()
+	}
+	return options
 }
 
 // load reads the configuration of a plan. It gives nil where the directory has none.

@@ -11,7 +11,6 @@ import (
 	"github.com/tfblame/tfblame/internal/fleet"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/report"
-	"github.com/tfblame/tfblame/internal/terragrunt"
 	"github.com/tfblame/tfblame/internal/trial"
 )
 
@@ -22,6 +21,7 @@ type planCommand struct {
 	explainer
 	binary    string
 	recursive bool
+	init      bool
 	parallel  int
 }
 
@@ -34,7 +34,9 @@ func newPlan() *cobra.Command {
 The run's own output goes to standard error. If it fails on an unknown value, that value is traced.
 
 A DIR that is no root module stands for all the stacks below it. They are planned in parallel, and
-a cause that they share is reported once. Each must have been initialised.`,
+a cause that they share is reported once. Each must have been initialised, or --init does so.
+
+With a remote or cloud backend no plan is saved, so that the run stays speculative.`,
 		Example: `  tfblame plan
   tfblame plan -- -var-file=prod.tfvars -out=plan.tfplan
   tfblame plan stacks --baseline baseline.json --fail-on avoidable,drift`,
@@ -44,6 +46,7 @@ a cause that they share is reported once. Each must have been initialised.`,
 	flags := cmd.Flags()
 	flags.StringVar(&c.binary, "terraform", "", "`BINARY` to plan with (default: terraform or tofu)")
 	flags.BoolVarP(&c.recursive, "recursive", "r", false, "also plan the stacks below a DIR that is a root module itself")
+	flags.BoolVar(&c.init, "init", false, "run init in each stack that needs it")
 	flags.IntVar(&c.parallel, "parallel", defaultParallel, "how many stacks to plan at once")
 	return cmd
 }
@@ -76,26 +79,21 @@ func (c *planCommand) run(cmd *cobra.Command, dirs []string) (err error) {
 		if alone {
 			run = trial.Run{Dir: dir, Flags: flags, Stdin: cmd.InOrStdin(), Stdout: cmd.ErrOrStderr(), Stderr: cmd.ErrOrStderr()}
 		}
-		jobs[i] = job{fromHere(dir), source{dir, trial.FlagValues(flags, "var-file")}, func() (*plan.Plan, error) {
+		jobs[i] = job{fromHere(dir), source{dir: dir}, func() (*plan.Plan, error) {
 			tool, err := planner(c.binary, dir)
 			if err != nil {
 				return nil, err
 			}
-			return tool.Plan(ctx, run)
+			if c.init {
+				return initAndPlan(ctx, tool, run)
+			}
+			return planOrOfferInit(ctx, tool, run)
 		}}
 	}
 	if alone {
 		return c.explainOne(cmd, report.CommandPlan, jobs[0], nil)
 	}
 	return c.explainMany(cmd, report.CommandPlan, jobs, c.parallel, nil)
-}
-
-// planner finds the program that plans the directory.
-func planner(binary, dir string) (trial.Tool, error) {
-	if _, isUnit := terragrunt.Find(dir); isUnit {
-		return trial.Terragrunt(binary)
-	}
-	return trial.Find(binary, trial.UsesTofu(dir))
 }
 
 func (c *planCommand) stacks(dirs []string) (stacks []string, err error) {

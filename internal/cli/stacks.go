@@ -49,6 +49,9 @@ func (e *explainer) analyseOne(from source, p *plan.Plan, older *explain.Analysi
 		return analysed{}, err
 	}
 	result, err := e.analyse(stack{dir: from.dir, options: from.options(p)}, explain.Input{Plan: p, Config: cfg, Facts: e.known, Base: baseOf(older, cfg)})
+	if err == nil && p.Invocation != nil && p.Invocation.Remote {
+		result.report.Warnings = append(result.report.Warnings, remoteWarning)
+	}
 	// Text has no room for patches, and is the one that should be quickest.
 	if err == nil && report.Format(e.format) != report.FormatText {
 		fix.Suggest(result.analysis, result.report)

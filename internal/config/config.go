@@ -25,6 +25,10 @@ type Config struct {
 	Sources map[string][]byte
 	// VarFiles are in rising precedence: those that are never loaded by default come first.
 	VarFiles []*VarFile
+	// Passed holds the root variables whose value is known to come from no file, each with its
+	// source: "-var on the command line", "the environment variable TF_VAR_size". No revision of
+	// the files can speak for those.
+	Passed map[string]string
 	// Warnings say what is missing or differs from the plan.
 	Warnings []string
 	// Stale names the files on disk that differ from those in the plan, or are missing.

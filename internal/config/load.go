@@ -33,6 +33,8 @@ type Options struct {
 	Tofu bool
 	// VarFiles are those of -var-file, in order, absolute or relative to the root module.
 	VarFiles []string
+	// Invocation, if set, tells which variables the plan took from no file. VarFiles holds its files.
+	Invocation *plan.Invocation
 	// Files stands in for the disk.
 	Files Files
 	// Rename gives the name under which a file is reported, where Files holds a copy of it.

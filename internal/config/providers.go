@@ -152,3 +152,14 @@ func (c *Config) Lock(source string) *Lock {
 	}
 	return nil
 }
+
+// BackendType is the type of the module's backend, such as "s3" or "cloud", or "" if it has none.
+func (m *Module) BackendType() string {
+	switch {
+	case m.Backend == nil:
+		return ""
+	case len(m.Backend.Labels) > 0:
+		return m.Backend.Labels[0]
+	}
+	return m.Backend.Type
+}

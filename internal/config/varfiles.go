@@ -62,7 +62,36 @@ func (l *loader) readVarFiles() error {
 		}
 	}
 	c.VarFiles = append(c.VarFiles, loaded...)
+	l.findPassed(loaded)
 	return nil
+}
+
+// findPassed follows Terraform's order of precedence: the environment, the files that load by
+// default, then each -var and -var-file in turn.
+func (l *loader) findPassed(loaded []*VarFile) {
+	if l.Invocation == nil {
+		return
+	}
+	passed := map[string]string{}
+	for _, name := range l.Invocation.Environment {
+		passed[name] = "the environment variable TF_VAR_" + name
+	}
+	overrideBy := func(file *VarFile) {
+		for name := range file.Values {
+			delete(passed, name)
+		}
+	}
+	for _, file := range loaded {
+		overrideBy(file)
+	}
+	for _, flag := range l.Invocation.Flags {
+		if flag.File == "" {
+			passed[flag.Variable] = "-var " + flag.Where
+		} else if i := slices.IndexFunc(loaded, func(file *VarFile) bool { return file.Name == l.config.FileName(flag.File) }); i >= 0 {
+			overrideBy(loaded[i])
+		}
+	}
+	l.config.Passed = passed
 }
 
 func (l *loader) varFile(name string) (*VarFile, error) {
@@ -80,7 +109,8 @@ func (l *loader) varFile(name string) (*VarFile, error) {
 
 // candidates finds tfvars files near the root module, but not those of another module.
 func (l *loader) candidates() (found []string) {
-	if len(l.config.Root.Variables) == 0 {
+	// Where all the flags of the run are known, a file that they do not name was not passed.
+	if len(l.config.Root.Variables) == 0 || l.Invocation != nil && !l.Invocation.Wrapped {
 		return nil
 	}
 	if l.Downloads != nil { // only the files that are still there can matter, and a search of git is slow

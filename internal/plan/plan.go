@@ -57,8 +57,8 @@ type Plan struct {
 
 	// Variables are the root module's inputs. A saved plan has only those that were set.
 	Variables map[string]cty.Value
-	// VariableOrigins says how a variable was passed, where tfblame ran the plan itself.
-	VariableOrigins map[string]string
+	// Invocation is nil unless tfblame ran the plan itself.
+	Invocation *Invocation
 	// SensitiveVariables come from plan JSON alone; elsewhere the configuration tells.
 	SensitiveVariables []string
 	// EphemeralVariables were set, but a saved plan keeps only their names.

@@ -86,27 +86,6 @@ func Load(dir string, opts config.Options, variables map[string]cty.Value) (*con
 	return cfg, nil
 }
 
-// varFiles lists the files that extra_arguments blocks give to a plan.
-func (r *reader) varFiles() (names []string) {
-	for _, f := range r.layers() {
-		for _, settings := range blocksOf(f.body, "terraform") {
-			for _, extra := range blocksOf(settings.Body, "extra_arguments") {
-				if commands := r.value(f.argument(extra.Body, "commands")); commands.IsKnown() && !slices.Contains(stringsIn(commands), "plan") {
-					continue
-				}
-				for _, argument := range stringsIn(r.value(f.argument(extra.Body, "arguments"))) {
-					if name, ok := strings.CutPrefix(argument, "-var-file="); ok {
-						names = append(names, name)
-					}
-				}
-				names = append(names, stringsIn(r.value(f.argument(extra.Body, "required_var_files")))...)
-				names = append(names, stringsIn(r.value(f.argument(extra.Body, "optional_var_files")))...)
-			}
-		}
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return !exists(r.library.Files, name) })
-}
-
 // stringsIn lists the known strings in a value, at any depth.
 func stringsIn(v cty.Value) (found []string) {
 	if v.IsKnown() && !v.IsNull() && v.Type() == cty.String {

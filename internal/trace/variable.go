@@ -63,8 +63,11 @@ func (m *module) rootInput(variable *config.Variable) *Node {
 	given, recorded := t.plan.Variables[variable.Name]
 	complete := !t.plan.Partial()
 	source := &Source{Kind: Input, Name: variable.Name, At: variable.Header, variable: variable}
-	if m.world.open {
+	_, passed := t.config.Passed[variable.Name]
+	if m.world.open || passed && !recorded {
 		return m.env.external(nil, source, value.Unknown).marked(unsure)
+	} else if passed {
+		return m.env.external(nil, source, given)
 	}
 	if t.present != nil && !t.present.givenOutsideFiles(variable.Name) {
 		complete, recorded = false, false

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -26,10 +24,18 @@ const keyboardGrace = 10 * time.Second
 // hasChanges is the exit code by which -detailed-exitcode reports changes.
 const hasChanges = 2
 
+// planFiles holds a lock for each file, so that stacks which share an -out never read each other's plan.
+var planFiles sync.Map
+
 // Run is a plan of the user's own working directory, with their backend and environment.
 type Run struct {
 	Dir   string
 	Flags []string
+	// UnitFlags are those that Terragrunt adds by itself.
+	UnitFlags []string
+	// Speculative keeps -out away from a backend that plans remotely. Such a backend either refuses
+	// the flag, or takes it to ask for a run that can be applied. Only an -out in Flags is passed on.
+	Speculative bool
 	// Stdin answers prompts. Any of the three may be nil.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -38,33 +44,43 @@ type Run struct {
 // Plan runs the plan and reads the result. Unless the flags ask for it, no plan file stays on disk.
 // A plan that fails may still leave something to explain: then there is both a plan and an error.
 func (t Tool) Plan(ctx context.Context, run Run) (*plan.Plan, error) {
+	flags, err := run.allFlags()
+	if err != nil {
+		return nil, err
+	}
 	private, err := os.MkdirTemp("", "tfblame-")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(private) }()
-	out := filepath.Join(private, "plan.tfplan")
-	if asked := FlagValues(run.Flags, "out"); len(asked) > 0 {
-		if out = asked[len(asked)-1]; !filepath.IsAbs(out) {
-			out = filepath.Join(run.Dir, out)
-		}
-	}
-	if out, err = filepath.Abs(out); err != nil {
+	out, err := run.planFile(flags, private)
+	if err != nil {
 		return nil, err
+	}
+	if out != "" {
+		lock, _ := planFiles.LoadOrStore(out, new(sync.Mutex))
+		lock.(*sync.Mutex).Lock()
+		defer lock.(*sync.Mutex).Unlock()
 	}
 	stale, _ := os.Stat(out)
 
+	cmd := t.interruptible(ctx, append([]string{"plan"}, run.Flags...)...)
+	if out != "" || len(parseFlags(run.UnitFlags, "").last("out").written) > 0 {
+		cmd.Args = append(cmd.Args, "-out="+out) // the last one counts, and an empty one saves nothing
+	} else {
+		cmd.Env = append(cmd.Env, flags.environmentWithout("out")...)
+	}
 	var output transcript
-	// Of two -out flags the last one counts.
-	cmd := t.interruptible(ctx, slices.Concat([]string{"plan"}, run.Flags, []string{"-out=" + out}))
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = run.Dir, run.Stdin, output.beside(run.Stdout), output.beside(run.Stderr)
 	failure := cmd.Run()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	if cmd.ProcessState != nil && cmd.ProcessState.ExitCode() == hasChanges && slices.Contains(run.Flags, "-detailed-exitcode") {
+	if cmd.ProcessState.ExitCode() == hasChanges && flags.isOn("detailed-exitcode") {
 		failure = nil
 	}
+	needsInit := failure != nil && asksForInit.Match(output.text.Bytes())
+
 	var p *plan.Plan
 	if info, err := os.Stat(out); err == nil && (stale == nil || !info.ModTime().Equal(stale.ModTime())) {
 		p = last(read.File(out))
@@ -74,22 +90,47 @@ func (t Tool) Plan(ctx context.Context, run Run) (*plan.Plan, error) {
 		p = withLog(p, last(read.Plans(&output.text)))
 	}
 	if p != nil {
-		p.VariableOrigins = variableOrigins(run.Flags)
+		// A hook or a policy can fail a run whose plan looks whole.
+		p.Invocation, p.Errored = flags.invocation(), p.Errored || failure != nil
 	}
 	switch {
-	case failure != nil && p != nil && p.Log != nil && len(p.Log.Failures) > 0:
-		return p, fmt.Errorf("%s plan failed: %s", t.Name(), p.Log.Failures[0].Summary)
+	case needsInit:
+		return p, fmt.Errorf("%s plan failed: %w; %w", t.Name(), firstError(p, failure), ErrNotInitialised)
 	case failure != nil:
-		return p, fmt.Errorf("%s plan failed: %w", t.Name(), failure)
+		return p, fmt.Errorf("%s plan failed: %w", t.Name(), firstError(p, failure))
 	case p == nil:
 		return nil, fmt.Errorf("%s plan gave no plan that can be read", t.Name())
 	}
 	return p, nil
 }
 
-func (t Tool) interruptible(ctx context.Context, args []string) *exec.Cmd {
+// planFile is the absolute name under which the plan is saved, or "" if it must not be.
+func (run Run) planFile(all flags, private string) (string, error) {
+	if run.Speculative {
+		all = parseFlags(run.Flags, "")
+	}
+	switch asked := all.last("out").value; {
+	case filepath.IsAbs(asked):
+		return asked, nil
+	case asked != "":
+		return filepath.Abs(filepath.Join(run.Dir, asked))
+	case run.Speculative:
+		return "", nil
+	}
+	return filepath.Abs(filepath.Join(private, "plan.tfplan"))
+}
+
+// firstError is the first error that a run printed, or else how it exited. The plan may be nil.
+func firstError(p *plan.Plan, exit error) error {
+	if p != nil && p.Log != nil && len(p.Log.Failures) > 0 {
+		return errors.New(p.Log.Failures[0].Summary)
+	}
+	return exit
+}
+
+func (t Tool) interruptible(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, t.path, args...)
-	cmd.Env = append(cmd.Environ(), t.env...)
+	cmd.Env = slices.Concat(cmd.Environ(), t.env)
 	cmd.Cancel = func() error {
 		var wait time.Duration
 		if errors.Is(context.Cause(ctx), errKeyboard) {
@@ -114,53 +155,4 @@ func withLog(saved, text *plan.Plan) *plan.Plan {
 		saved.Log = text.Log
 	}
 	return cmp.Or(saved, text)
-}
-
-// A transcript collects both streams of a run, in order.
-type transcript struct {
-	mutex sync.Mutex
-	text  bytes.Buffer
-}
-
-type transcribed struct {
-	*transcript
-	to io.Writer
-}
-
-func (t *transcript) beside(to io.Writer) io.Writer { return transcribed{t, cmp.Or(to, io.Discard)} }
-
-func (t transcribed) Write(data []byte) (int, error) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.text.Write(data)
-	return t.to.Write(data)
-}
-
-// FlagValues lists what a flag is given, as -name=value or as -name value, with one dash or two.
-func FlagValues(flags []string, name string) (values []string) {
-	for i, flag := range flags {
-		given, value, joined := strings.Cut(flag, "=")
-		switch {
-		case given != "-"+name && given != "--"+name:
-		case joined:
-			values = append(values, value)
-		case i+1 < len(flags):
-			values = append(values, flags[i+1])
-		}
-	}
-	return values
-}
-
-func variableOrigins(flags []string) map[string]string {
-	origins := map[string]string{}
-	for _, setting := range os.Environ() {
-		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "TF_VAR_") {
-			origins[strings.TrimPrefix(name, "TF_VAR_")] = "the environment variable " + name
-		}
-	}
-	for _, setting := range FlagValues(flags, "var") {
-		name, _, _ := strings.Cut(setting, "=")
-		origins[name] = "-var on the command line"
-	}
-	return origins
 }

@@ -68,6 +68,7 @@ func (c *Copy) Plan(ctx context.Context, attempt Attempt) (*plan.Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the trial's plan: %w", err)
 	}
+	planned[0].Invocation = c.origin.Invocation // the copy has the same inputs, whichever way they reach it
 	return planned[0], runErr
 }
 

@@ -1,0 +1,115 @@
+package terragrunt
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/value"
+)
+
+// Run is what a unit's files say about how Terragrunt plans it.
+type Run struct {
+	// Flags are those of extra_arguments, as far as they can be evaluated.
+	Flags []string
+	// Backend is the backend's type, or "" where Unread is set or the unit has none.
+	Backend string
+	// Unread is set where a file that may name a backend exists only after an init.
+	Unread bool
+	// WorkingDir is as in config.Unit.
+	WorkingDir string
+}
+
+// backendInText finds the backend in generated text that cannot be evaluated.
+var backendInText = regexp.MustCompile(`\bbackend\s+\\?"(\w+)\\?"|\b(cloud)\s*\{`)
+
+// RunOf reads the unit in dir. What cannot be read is left for Terragrunt to complain of.
+func RunOf(dir string) Run {
+	r, err := newReader(dir, config.Disk(dir))
+	if err != nil {
+		return Run{Unread: true}
+	}
+	files := r.view()
+	run := Run{WorkingDir: r.workingDir(files.subdir), Backend: r.remoteStateBackend()}
+	for _, extra := range r.extraArguments() {
+		run.Flags = append(run.Flags, extra.strings("arguments")...)
+	}
+	if run.Backend != "" {
+		return run
+	}
+	for name, file := range files.generated {
+		if file.text.IsKnown() || !slices.Contains([]string{".tf", ".tofu"}, path.Ext(strings.TrimSuffix(name, ".json"))) {
+			continue
+		}
+		if match := backendInText.FindSubmatch(file.At.SliceBytes(file.Source)); match != nil {
+			run.Backend = string(match[1]) + string(match[2])
+			return run
+		}
+		run.Unread = run.WorkingDir == ""
+	}
+	cfg, err := Load(dir, config.Options{}, nil)
+	if err == nil {
+		run.Backend = cfg.Root.BackendType()
+	}
+	unread := run.Unread || len(r.warnings) > 0 || err != nil && (files.remote != nil || !errors.Is(err, config.ErrNoConfiguration))
+	run.Unread = run.Backend == "" && unread
+	return run
+}
+
+func (r *reader) remoteStateBackend() (backend string) {
+	for _, f := range r.layers() {
+		for _, block := range blocksOf(f.body, "remote_state") {
+			backend, _ = f.text(block.Body, "backend")
+		}
+		if whole := f.argument(f.body, "remote_state"); whole != nil {
+			member, _ := r.member(whole, "backend", whole.Range())
+			backend, _ = value.Text(r.value(member))
+		}
+	}
+	return backend
+}
+
+// A fileBlock is a block with the file in which its expressions are resolved.
+type fileBlock struct {
+	*file
+	block *hclsyntax.Block
+}
+
+// strings lists the known strings in an argument of the block.
+func (b fileBlock) strings(name string) []string {
+	return stringsIn(b.reader.value(b.argument(b.block.Body, name)))
+}
+
+// extraArguments lists the extra_arguments blocks that may apply to a plan.
+func (r *reader) extraArguments() (found []fileBlock) {
+	for _, f := range r.layers() {
+		for _, settings := range blocksOf(f.body, "terraform") {
+			for _, extra := range blocksOf(settings.Body, "extra_arguments") {
+				// A block takes the place of an included one with its name.
+				found = slices.DeleteFunc(found, func(b fileBlock) bool { return b.file != f && labelOf(b.block) == labelOf(extra) })
+				if commands := r.value(f.argument(extra.Body, "commands")); !commands.IsKnown() || slices.Contains(stringsIn(commands), "plan") {
+					found = append(found, fileBlock{f, extra})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// varFiles lists the files that extra_arguments blocks give to a plan.
+func (r *reader) varFiles() (names []string) {
+	for _, extra := range r.extraArguments() {
+		for _, argument := range extra.strings("arguments") {
+			if name, ok := strings.CutPrefix(argument, "-var-file="); ok {
+				names = append(names, name)
+			}
+		}
+		names = slices.Concat(names, extra.strings("required_var_files"), extra.strings("optional_var_files"))
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !exists(r.library.Files, name) })
+}
