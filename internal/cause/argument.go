@@ -20,54 +20,54 @@ type argument struct {
 	attribute     string
 	before, after cty.Value
 	now, old      *trace.Node
-	witness       *narrow.Observation
+	observation   *narrow.Observation
 }
 
 // compareArguments links each argument that differs to what makes it differ. What is mostly a mere
 // effect is looked at only if nothing else explains the change.
-func (a *analyzer) compareArguments(s *subject) {
-	arguments := a.differingArguments(s)
+func (a *analyzer) compareArguments(ch *instanceChange) {
+	arguments := a.differingArguments(ch)
 	for _, arg := range arguments {
-		a.compare(s, arg, false)
+		a.compare(ch, arg, false)
 	}
 	for _, arg := range arguments {
 		forced := plan.Attr(arg.name)
-		if s.forcing(forced) && !slices.ContainsFunc(s.links, func(l *link) bool { return l.path.Head() == arg.name || l.forces }) {
-			a.lastResort(s, arg)
+		if ch.forcing(forced) && !slices.ContainsFunc(ch.links, func(l *link) bool { return l.path.Head() == arg.name || l.forces }) {
+			a.lastResort(ch, arg)
 		}
 	}
-	if len(s.links) > 0 || a.stateOnly(s) {
+	if len(ch.links) > 0 || a.stateOnly(ch) {
 		return
 	}
 	for _, arg := range arguments {
-		a.lastResort(s, arg)
+		a.lastResort(ch, arg)
 	}
-	if len(s.links) == 0 && len(arguments) > 0 {
-		arg := s.mostTelling(arguments)
+	if len(ch.links) == 0 && len(arguments) > 0 {
+		arg := ch.mostTelling(arguments)
 		path := plan.Attr(arg.name)
-		a.start(s, path, arg.before, arg.now.Value(), a.unexplained(s, path))
+		a.start(ch, path, arg.before, arg.now.Value(), a.unexplained(ch, path))
 	}
 }
 
 // mostTelling prefers an argument that forces the replacement, and then one whose new value is known.
-func (s *subject) mostTelling(arguments []*argument) *argument {
-	at := slices.IndexFunc(arguments, func(arg *argument) bool { return s.forcing(plan.Attr(arg.name)) })
+func (ch *instanceChange) mostTelling(arguments []*argument) *argument {
+	at := slices.IndexFunc(arguments, func(arg *argument) bool { return ch.forcing(plan.Attr(arg.name)) })
 	if at < 0 {
 		at = slices.IndexFunc(arguments, func(arg *argument) bool { return arg.after.IsKnown() })
 	}
 	return arguments[max(at, 0)]
 }
 
-func (a *analyzer) differingArguments(s *subject) []*argument {
-	now, old := a.planned.Body(s.Addr), a.applied.Body(s.Addr)
+func (a *analyzer) differingArguments(ch *instanceChange) []*argument {
+	now, old := a.planned.Body(ch.Addr), a.applied.Body(ch.Addr)
 	if now == nil || old == nil {
 		return nil
 	}
-	before, after := s.Before.Value(), s.After.Value()
+	before, after := ch.Before.Value(), ch.After.Value()
 	var arguments []*argument
-	tags := a.tagsArgument(s)
+	tags := a.tagsArgument(ch)
 	for _, name := range differingNames(before, after) {
-		if a.mergesTags(s.Addr, name) && tags != nil {
+		if a.mergesTags(ch.Addr, name) && tags != nil {
 			continue
 		}
 		arguments = append(arguments, &argument{
@@ -95,32 +95,32 @@ func differingNames(before, after cty.Value) []string {
 }
 
 // compare examines one argument. With thorough, ignored paths and unset ones count too.
-func (a *analyzer) compare(s *subject, arg *argument, thorough bool) bool {
+func (a *analyzer) compare(ch *instanceChange, arg *argument, thorough bool) bool {
 	path := plan.Attr(arg.name)
-	if !thorough && s.ignores(path) || arg.now.Missing() && !a.mayBeRemoved(s, arg) {
+	if !thorough && ch.ignores(path) || arg.now.Missing() && !a.mayBeRemoved(ch, arg) {
 		return false
 	}
-	count := len(s.links)
-	opaque := a.diverge(s, arg.now, arg.old, arg.before, arg.after, path, thorough)
-	a.pendingDefaultTags(s, arg)
-	diverged := len(s.links) > count
-	a.taint(s, arg.now, path)
+	count := len(ch.links)
+	opaque := a.diverge(ch, arg.now, arg.old, arg.before, arg.after, path, thorough)
+	a.pendingDefaultTags(ch, arg)
+	diverged := len(ch.links) > count
+	a.taint(ch, arg.now, path)
 	mismatches := slices.DeleteFunc(trace.Mismatches(arg.old, arg.before, arg.after), func(m trace.Mismatch) bool {
-		return !thorough && a.isEffect(s, arg, m, diverged) || m.Node.Unstable() && !m.Node.Known()
+		return !thorough && a.isEffect(ch, arg, m, diverged) || m.Node.Unstable() && !m.Node.Known()
 	})
-	for _, mismatch := range a.settleWithoutEdit(s, arg, mismatches) {
+	for _, mismatch := range a.settleWithoutEdit(ch, arg, mismatches) {
 		at := slices.Concat(path, mismatch.Path)
-		model := link{path: at, forces: s.forcing(at), stored: mismatch.Stored, configured: mismatch.Node.Value()}
-		if !a.ask(s, model, a.argumentWitness(s, arg), invert.OfMismatch(mismatch)) {
-			a.start(s, at, mismatch.Stored, mismatch.Node.Value(), a.unexplained(s, at))
+		model := link{path: at, forces: ch.forcing(at), stored: mismatch.Stored, configured: mismatch.Node.Value()}
+		if !a.ask(ch, model, a.argumentObservation(ch, arg), invert.OfMismatch(mismatch)) {
+			a.start(ch, at, mismatch.Stored, mismatch.Node.Value(), a.unexplained(ch, at))
 		}
 	}
-	if len(s.links) == count {
+	if len(ch.links) == count {
 		for _, part := range opaque {
-			a.unevaluated(s, arg, part)
+			a.unevaluated(ch, arg, part)
 		}
 	}
-	return len(s.links) > count
+	return len(ch.links) > count
 }
 
 // An opaquePart is a changed value whose expression cannot be evaluated in the old world.
@@ -131,8 +131,8 @@ type opaquePart struct {
 }
 
 // diverge follows the parts of an argument that differ between the two worlds.
-func (a *analyzer) diverge(s *subject, now, old *trace.Node, before, after cty.Value, path plan.Path, thorough bool) []opaquePart {
-	if value.Same(before, after) || !thorough && s.ignores(path) && after.IsWhollyKnown() {
+func (a *analyzer) diverge(ch *instanceChange, now, old *trace.Node, before, after cty.Value, path plan.Path, thorough bool) []opaquePart {
+	if value.Same(before, after) || !thorough && ch.ignores(path) && after.IsWhollyKnown() {
 		return nil
 	}
 	keys := now.Keys()
@@ -140,88 +140,88 @@ func (a *analyzer) diverge(s *subject, now, old *trace.Node, before, after cty.V
 	if (now.IsMapping() && !value.IsSequence(before) || single) && slices.Equal(keys, old.Keys()) {
 		var opaque []opaquePart
 		for _, key := range keys {
-			opaque = append(opaque, a.diverge(s, now.Member(key), old.Member(key), value.At(before, key), value.At(after, key), path.With(key), thorough)...)
+			opaque = append(opaque, a.diverge(ch, now.Member(key), old.Member(key), value.At(before, key), value.At(after, key), path.With(key), thorough)...)
 		}
 		return opaque
 	}
-	if a.follow(s, link{path: path, forces: s.forcing(path)}, trace.Diverge(now, old)) || old.Value().IsWhollyKnown() {
+	if a.follow(ch, link{path: path, forces: ch.forcing(path)}, trace.Diverge(now, old)) || old.Value().IsWhollyKnown() {
 		return nil
 	}
 	return []opaquePart{{path, old, before}}
 }
 
 // unevaluated handles a value that comes from the planning machine, or from what the plan does not record.
-func (a *analyzer) unevaluated(s *subject, arg *argument, part opaquePart) {
+func (a *analyzer) unevaluated(ch *instanceChange, arg *argument, part opaquePart) {
 	if c := a.environmentBehind(part.node); c != nil {
-		a.start(s, part.path, part.before, value.Unknown, c)
+		a.start(ch, part.path, part.before, value.Unknown, c)
 		return
 	}
 	after := value.At(arg.after, part.path[1:]...)
-	if !after.IsWhollyKnown() && s.Action == plan.Replace && !s.forcing(part.path) {
+	if !after.IsWhollyKnown() && ch.Action == plan.Replace && !ch.forcing(part.path) {
 		return
 	}
-	if after.IsWhollyKnown() && a.bareRespelling(s, part.path, part.before, after, value.At(s.Before.Value(), part.path[:len(part.path)-1]...)) {
+	if after.IsWhollyKnown() && a.bareRespelling(ch, part.path, part.before, after, value.At(ch.Before.Value(), part.path[:len(part.path)-1]...)) {
 		return
 	}
-	model := link{path: part.path, forces: s.forcing(part.path), stored: part.before}
+	model := link{path: part.path, forces: ch.forcing(part.path), stored: part.before}
 	old := part.before
 	if value.IsCollection(old) {
 		old = cty.NilVal
 	}
-	a.ask(s, model, nil, invert.OfValue(part.node, old))
+	a.ask(ch, model, nil, invert.OfValue(part.node, old))
 }
 
 // lastResort looks at what compare passes over.
-func (a *analyzer) lastResort(s *subject, arg *argument) {
+func (a *analyzer) lastResort(ch *instanceChange, arg *argument) {
 	path := plan.Attr(arg.name)
-	if !arg.after.IsKnown() && arg.now.Missing() && !s.forcing(path) || a.compare(s, arg, true) || !arg.after.IsWhollyKnown() {
+	if !arg.after.IsKnown() && arg.now.Missing() && !ch.forcing(path) || a.compare(ch, arg, true) || !arg.after.IsWhollyKnown() {
 		return
 	}
 	// The difference is one that providers mostly blur, such as null against false.
-	if !arg.now.Missing() || a.mayBeRemoved(s, arg) {
-		model := link{path: path, forces: s.forcing(path), stored: arg.before, configured: arg.old.Value()}
-		a.ask(s, model, nil, invert.OfValue(arg.old, arg.before))
+	if !arg.now.Missing() || a.mayBeRemoved(ch, arg) {
+		model := link{path: path, forces: ch.forcing(path), stored: arg.before, configured: arg.old.Value()}
+		a.ask(ch, model, nil, invert.OfValue(arg.old, arg.before))
 	}
 }
 
 // taint tells the masker of the parts of an argument that are made from secrets.
-func (a *analyzer) taint(s *subject, n *trace.Node, path plan.Path) {
-	if !n.Sensitive() && !a.Secrets.Hides(s.Change, path) {
+func (a *analyzer) taint(ch *instanceChange, n *trace.Node, path plan.Path) {
+	if !n.Sensitive() && !a.Secrets.Hides(ch.Change, path) {
 		return
 	}
 	if !n.IsMapping() {
-		a.Secrets.Taint(s.Change, path, n)
+		a.Secrets.Taint(ch.Change, path, n)
 		return
 	}
 	for _, key := range n.Keys() {
-		a.taint(s, n.Member(key), path.With(key))
+		a.taint(ch, n.Member(key), path.With(key))
 	}
 }
 
 // settleWithoutEdit takes out the mismatches that a conflict, a respelling or drift explains, in that order.
-func (a *analyzer) settleWithoutEdit(s *subject, arg *argument, mismatches []trace.Mismatch) []trace.Mismatch {
-	if s.Addr.Mode == addr.Data || len(mismatches) == 0 {
+func (a *analyzer) settleWithoutEdit(ch *instanceChange, arg *argument, mismatches []trace.Mismatch) []trace.Mismatch {
+	if ch.Addr.Mode == addr.Data || len(mismatches) == 0 {
 		return mismatches
 	}
-	applied, drifted := a.appliedMismatches(s, arg)
+	applied, drifted := a.appliedMismatches(ch, arg)
 	var rest []trace.Mismatch
 	for _, m := range mismatches {
 		path := slices.Concat(plan.Attr(arg.name), m.Path)
 		earlier := slices.IndexFunc(applied, func(other trace.Mismatch) bool { return sameMismatch(m, other) })
 		outside := drifted && earlier < 0
-		c := a.conflict(s, arg, m)
+		c := a.conflict(ch, arg, m)
 		if c == nil {
-			c = a.normalization(s, arg, m, outside)
+			c = a.normalization(ch, arg, m, outside)
 		}
 		if c == nil && outside {
-			c = a.drifted(s, path, m)
+			c = a.drifted(ch, path, m)
 		}
 		if c == nil {
-			c = a.outsideTag(s, arg, m)
+			c = a.outsideTag(ch, arg, m)
 		}
 		switch {
 		case c != nil:
-			a.start(s, path, m.Stored, m.Node.Value(), c)
+			a.start(ch, path, m.Stored, m.Node.Value(), c)
 		case drifted:
 			rest = append(rest, applied[earlier])
 		default:

@@ -2,37 +2,15 @@
 package cause
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
-	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/plan"
-)
-
-// Kind sorts causes.
-type Kind string
-
-// The kinds of cause.
-const (
-	Edit            Kind = "edit"
-	DeferredRead    Kind = "deferred-read"
-	Normalization   Kind = "normalization"
-	Unstable        Kind = "unstable"
-	Drift           Kind = "drift"
-	Conflict        Kind = "conflict"
-	DataChanged     Kind = "data-changed"
-	Address         Kind = "address"
-	Trigger         Kind = "trigger"
-	ProviderUpgrade Kind = "provider-upgrade"
-	ModuleUpgrade   Kind = "module-upgrade"
-	Recomputed      Kind = "recomputed"
-	Environment     Kind = "environment"
-	StateOnly       Kind = "state-only"
-	Requested       Kind = "requested"
-	Unexplained     Kind = "unexplained"
 )
 
 // Verdict says what to make of a cause.
@@ -47,7 +25,8 @@ const (
 
 // Cause is where a chain ends. Its prose holds no sensitive value; its cty values may.
 type Cause struct {
-	Kind    Kind
+	Kind Kind
+	// Verdict and Proven follow from the kind and the evidence. Only judge sets them.
 	Verdict Verdict
 	Proven  bool
 	// At is the best place, or zero where the configuration has none.
@@ -62,22 +41,13 @@ type Cause struct {
 	// Changes are all that follow from it, in the plan's order.
 	Changes []*plan.Change
 
-	// Wait is the link that puts off the Lookups of a DeferredRead. It is nil without a
-	// configuration, and where an unknown argument puts them off.
-	Wait    *graph.Wait
-	Lookups []addr.Instance
-	// Awaited is a pending change that they wait for, where the plan shows one.
-	Awaited *plan.Change
+	Deferral
+	Readdressing
+	Rivalry
 	// Upstream is set where the value is another stack's output.
 	Upstream *Upstream
-	// Respelling is the fact behind a Normalization. It is nil where only an earlier plan shows it.
+	// Respelling is the fact behind a Normalization. It is nil where no fact covers it.
 	Respelling *facts.Respelling
-	// Ownership is the fact behind a Conflict. Its Starts lie in the inline owner, and Rivals are the others.
-	Ownership *facts.Ownership
-	Rivals    []addr.Instance
-	// Moves pair the addresses of an Address cause. Shifted marks those that slid within a count.
-	Moves   []Move
-	Shifted bool
 	// Entry is the replace_triggered_by entry of a Trigger.
 	Entry *config.Entry
 
@@ -85,12 +55,26 @@ type Cause struct {
 	Compared bool
 	Past
 
+	grounds evidence.Grounds
+	// uncertain is set where another reading fits the evidence too.
+	uncertain bool
+	// destroys is set where the cause itself forces a delete or a replacement.
+	destroys bool
 	// empties marks an edit that makes a set value null.
 	empties bool
 	// stalls marks a cause whose unknown value stops the plan.
 	stalls bool
 	// newBlock marks an edit that is a whole new resource or module call.
 	newBlock bool
+}
+
+// maxCited bounds the lines of evidence under one cause.
+const maxCited = 5
+
+func (c *Cause) cite(evidence string) {
+	if len(c.Evidence) < maxCited && !slices.Contains(c.Evidence, evidence) {
+		c.Evidence = append(c.Evidence, evidence)
+	}
 }
 
 // Start is an argument that a cause acts on directly. Path is nil where it acts on the whole instance.
@@ -103,6 +87,3 @@ type Start struct {
 	// null: for an element that only the live object has, Path ends at the collection.
 	Stored, Configured cty.Value
 }
-
-// Move is one object's old and new address.
-type Move struct{ From, To addr.Instance }

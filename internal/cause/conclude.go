@@ -10,18 +10,18 @@ import (
 const maxDifferences = 50
 
 func (a *analyzer) conclude() *Result {
-	result := &Result{Applied: a.applied, analyzer: a, Changes: make([]*Explained, len(a.subjects))}
-	for _, s := range a.subjects {
-		if a.dropIncidental(s); len(s.links) == 0 && s.Action != plan.Read {
-			s.add(&link{cause: a.unexplained(s, nil)})
+	result := &Result{Applied: a.applied, analyzer: a, Changes: make([]*Explained, len(a.changes))}
+	for _, ch := range a.changes {
+		if a.dropIncidental(ch); len(ch.links) == 0 && ch.Action != plan.Read {
+			ch.add(&link{cause: a.unexplained(ch, nil)})
 		}
 	}
 	stalling := a.traceStalls()
 	// A read is explained last, by what it does to the changes that use it.
 	for _, reads := range []bool{false, true} {
-		for i, s := range a.subjects {
-			if (s.Action == plan.Read) == reads {
-				result.Changes[i] = a.explained(s)
+		for i, ch := range a.changes {
+			if (ch.Action == plan.Read) == reads {
+				result.Changes[i] = a.explained(ch)
 			}
 		}
 	}
@@ -32,42 +32,49 @@ func (a *analyzer) conclude() *Result {
 				result.Causes = append(result.Causes, c)
 			}
 			c.Changes = append(c.Changes, explained.Change)
+			c.destroys = c.destroys || reason.Forces && (explained.Change.Action == plan.Replace || explained.Change.Action == plan.Delete)
 		}
 	}
 	result.Causes = append(result.Causes, slices.DeleteFunc(stalling, func(c *Cause) bool { return len(c.Changes) > 0 })...)
 	for _, c := range result.Causes {
 		a.leaveSource(c)
-		c.Verdict = verdict(c)
 	}
 	a.date(result)
+	for _, c := range result.Causes {
+		judge(c)
+	}
 	if a.Plan.Mode == plan.RefreshOnly {
 		a.recordOnly(result)
 	}
 	return result
 }
 
-func (a *analyzer) explained(s *subject) *Explained {
-	e := &Explained{Change: s.Change}
-	if s.Action == plan.Read {
-		e.Reasons = a.readReasons(s)
+func (a *analyzer) explained(ch *instanceChange) *Explained {
+	e := &Explained{Change: ch.Change}
+	if ch.Action == plan.Read {
+		e.Reasons = a.readReasons(ch)
 	} else {
-		e.Reasons = a.reasons(s, anyLink)
+		e.Reasons = a.reasons(ch, anyLink)
 	}
 	if len(e.Reasons) == 0 {
-		s.links = []*link{{cause: a.unexplained(s, nil)}}
-		e.Reasons = a.reasons(s, anyLink)
+		ch.links = []*link{{cause: a.unexplained(ch, nil)}}
+		e.Reasons = a.reasons(ch, anyLink)
 	}
-	for _, l := range s.links {
-		if l.path == nil || s.Action == plan.Read {
+	forcing := a.actionReasons(ch)
+	for i, reason := range e.Reasons {
+		e.Reasons[i].Forces = ch.Action == plan.Read || slices.ContainsFunc(forcing, func(r Reason) bool { return r.Cause == reason.Cause })
+	}
+	for _, l := range ch.links {
+		if l.path == nil || ch.Action == plan.Read {
 			continue
 		}
-		path := a.storedPath(s, l.path)
+		path := a.storedPath(ch, l.path)
 		at := slices.IndexFunc(e.Differences, func(d Difference) bool { return slices.Equal(d.Path, path) })
 		if at < 0 && len(e.Differences) == maxDifferences {
 			continue
 		}
 		if at < 0 {
-			at, e.Differences = len(e.Differences), append(e.Differences, Difference{Path: path, Forces: l.forces && s.Action == plan.Replace})
+			at, e.Differences = len(e.Differences), append(e.Differences, Difference{Path: path, Forces: l.forces && ch.Action == plan.Replace})
 		}
 		for _, reason := range l.reasons {
 			if d := &e.Differences[at]; !slices.Contains(d.Causes, reason.Cause) {
@@ -76,21 +83,4 @@ func (a *analyzer) explained(s *subject) *Explained {
 		}
 	}
 	return e
-}
-
-func verdict(c *Cause) Verdict {
-	switch c.Kind {
-	case DeferredRead, Normalization, Unstable, Conflict, Address, Trigger, Environment:
-		return Avoidable
-	case Requested, StateOnly:
-		return Intended
-	case Edit:
-		destroys := slices.ContainsFunc(c.Changes, func(change *plan.Change) bool {
-			return change.Action == plan.Replace || change.Action == plan.Delete
-		})
-		if !destroys && !c.empties && !c.stalls {
-			return Intended
-		}
-	}
-	return Review
 }

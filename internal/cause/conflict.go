@@ -7,18 +7,43 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
+// Conflict means that two resources here own one thing.
+const Conflict Kind = "conflict"
+
+var conflictKind = Definition{
+	Name: Conflict, Verdict: Avoidable, ProvenBy: evidence.Documented,
+	Summary: "Two resources here own one thing.",
+	Detail:  "Each apply of one undoes the other. It lies at the inline owner, and the other is listed as an alternative.",
+	Example: `resource "aws_route_table" "public" {
+  route = [] # claims every route, so it removes the one below
+}
+resource "aws_route" "out" {
+  route_table_id = aws_route_table.public.id
+}
+`,
+}
+
+// Rivalry is the evidence of a Conflict.
+type Rivalry struct {
+	// Ownership is the fact by which the cause's Starts lie in an inline owner, or nil.
+	Ownership *facts.Ownership
+	// Rivals are the other owners.
+	Rivals []addr.Instance
+}
+
 // kept lists the managed objects of a type that exist now and that the plan does not delete.
 func (a *analyzer) kept(kind string) []addr.Instance {
 	if a.byType == nil {
 		a.byType = map[string][]addr.Instance{}
 		for _, instance := range sortedInstances(a.Plan.Prior) {
-			if s := a.byAddr[instance]; instance.Mode == addr.Managed && (s == nil || s.After != nil) {
+			if ch := a.byAddr[instance]; instance.Mode == addr.Managed && (ch == nil || ch.After != nil) {
 				a.byType[instance.Type] = append(a.byType[instance.Type], instance)
 			}
 		}
@@ -92,9 +117,9 @@ func (a *analyzer) describes(fact *facts.Ownership, child addr.Instance, element
 }
 
 // conflict returns the cause for an inline element that the plan drops though another resource here manages it, or nil.
-func (a *analyzer) conflict(s *subject, arg *argument, m trace.Mismatch) *Cause {
-	for _, fact := range a.Facts.Ownerships(s.Addr.Type) {
-		if fact.Parent != s.Addr.Type || fact.Argument != arg.name || m.Kind == trace.Extra || value.Empty(m.Stored) {
+func (a *analyzer) conflict(ch *instanceChange, arg *argument, m trace.Mismatch) *Cause {
+	for _, fact := range a.Facts.Ownerships(ch.Addr.Type) {
+		if fact.Parent != ch.Addr.Type || fact.Argument != arg.name || m.Kind == trace.Extra || value.Empty(m.Stored) {
 			continue
 		}
 		element := m.Stored
@@ -103,12 +128,12 @@ func (a *analyzer) conflict(s *subject, arg *argument, m trace.Mismatch) *Cause 
 		}
 		var rivals []addr.Instance
 		for _, child := range a.kept(fact.Child) {
-			if child != s.Addr && a.belongs(&fact, child, s.Addr) && a.describes(&fact, child, element) && (len(m.Path) < 2 || a.accountsFor(&fact, child, m)) {
+			if child != ch.Addr && a.belongs(&fact, child, ch.Addr) && a.describes(&fact, child, element) && (len(m.Path) < 2 || a.accountsFor(&fact, child, m)) {
 				rivals = append(rivals, child)
 			}
 		}
 		if len(rivals) > 0 {
-			return a.twoOwners(&fact, s.Addr, rivals)
+			return a.twoOwners(&fact, ch.Addr, rivals)
 		}
 	}
 	return nil
@@ -125,9 +150,9 @@ func (a *analyzer) accountsFor(fact *facts.Ownership, child addr.Instance, m tra
 }
 
 func (a *analyzer) twoOwners(fact *facts.Ownership, parent addr.Instance, rivals []addr.Instance) *Cause {
-	owner := &subject{Change: &plan.Change{Addr: parent}, block: a.block(parent.Resource)}
+	owner := &instanceChange{Change: &plan.Change{Addr: parent}, block: a.block(parent.Resource)}
 	c := a.intern(fact.Argument, &Cause{
-		Kind: Conflict, Proven: !a.Plan.Partial(), At: owner.place(plan.Attr(fact.Argument)), Ownership: fact,
+		Kind: Conflict, grounds: evidence.Documented, uncertain: a.Plan.Partial(), At: owner.place(plan.Attr(fact.Argument)), Rivalry: Rivalry{Ownership: fact},
 		Summary: fact.Argument + " of " + parent.Resource.Static().String() + " and " + rivals[0].Resource.Static().String() +
 			" manage the same thing, so each apply undoes the other",
 		Advice: "keep one owner: all inline, or all standalone (tfblame fix)",
@@ -144,40 +169,40 @@ func (a *analyzer) twoOwners(fact *facts.Ownership, parent addr.Instance, rivals
 }
 
 // evicted returns the cause for a standalone child that its parent's inline list has removed, or nil.
-func (a *analyzer) evicted(s *subject) *Cause {
+func (a *analyzer) evicted(ch *instanceChange) *Cause {
 	if a.planned == nil {
 		return nil
 	}
-	for _, fact := range a.Facts.Ownerships(s.Addr.Type) {
-		if fact.Child != s.Addr.Type {
+	for _, fact := range a.Facts.Ownerships(ch.Addr.Type) {
+		if fact.Child != ch.Addr.Type {
 			continue
 		}
 		for _, parent := range a.kept(fact.Parent) {
-			if body := a.planned.Body(parent); body != nil && !body.Attr(fact.Argument).Value().IsNull() && parent != s.Addr && a.belongs(&fact, s.Addr, parent) {
-				return a.twoOwners(&fact, parent, []addr.Instance{s.Addr})
+			if body := a.planned.Body(parent); body != nil && !body.Attr(fact.Argument).Value().IsNull() && parent != ch.Addr && a.belongs(&fact, ch.Addr, parent) {
+				return a.twoOwners(&fact, parent, []addr.Instance{ch.Addr})
 			}
 		}
 	}
-	return a.rival(s, nil)
+	return a.rival(ch, nil)
 }
 
 // rival returns the cause for an object that another standalone resource here overwrites, or nil.
-func (a *analyzer) rival(s *subject, path plan.Path) *Cause {
-	for _, fact := range a.Facts.Rivals(s.Addr.Type) {
+func (a *analyzer) rival(ch *instanceChange, path plan.Path) *Cause {
+	for _, fact := range a.Facts.Rivals(ch.Addr.Type) {
 		kind := fact.Other
-		if kind == s.Addr.Type {
+		if kind == ch.Addr.Type {
 			kind = fact.Type
 		}
 		for _, other := range a.kept(kind) {
-			agree := other != s.Addr && !slices.ContainsFunc(fact.Keys, func(key string) bool {
-				return !shares(a.attribute(s.Addr, key), a.attribute(other, key))
+			agree := other != ch.Addr && !slices.ContainsFunc(fact.Keys, func(key string) bool {
+				return !shares(a.attribute(ch.Addr, key), a.attribute(other, key))
 			})
 			if !agree {
 				continue
 			}
 			c := &Cause{
-				Kind: Conflict, At: s.header(), Rivals: []addr.Instance{other}, Proven: path != nil, Advice: "merge the two into one resource",
-				Summary: s.Addr.Resource.Static().String() + " and " + other.Resource.Static().String() + " both manage the " + fact.Owns,
+				Kind: Conflict, At: ch.header(), Rivalry: Rivalry{Rivals: []addr.Instance{other}}, grounds: evidence.Documented.If(path != nil), Advice: "merge the two into one resource",
+				Summary: ch.Addr.Resource.Static().String() + " and " + other.Resource.Static().String() + " both manage the " + fact.Owns,
 			}
 			if block := a.block(other.Resource); block != nil {
 				c.Alternatives = []hcl.Range{block.Header}

@@ -6,11 +6,25 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
+
+// DataChanged means that a data source answers differently.
+const DataChanged Kind = "data-changed"
+
+var dataChangedKind = Definition{
+	Name: DataChanged, Verdict: Review, ProvenBy: evidence.OldAnswer,
+	Summary: "A data source answers differently.",
+	Detail:  "Its arguments are as before. It lies at the data block. Only a saved plan holds the old answer that proves it.",
+	Example: `data "aws_ami" "base" {
+  most_recent = true # a new image was published
+}
+`,
+}
 
 // factorQuery ranks an edit of a lookup's arguments below a new answer, where the plan holds neither's past.
 const factorQuery = 0.5
@@ -21,13 +35,13 @@ func (a *analyzer) examineAnswer(data addr.Instance) {
 		return
 	}
 	change := &plan.Change{Addr: data, Action: plan.Update, Before: a.Plan.Previous[data], After: a.Plan.Prior[data]}
-	s := &subject{Change: change, block: a.block(data.Resource)}
-	if a.answers[data] = s; s.block != nil {
-		a.compareLookup(s)
-		if len(s.links) == 0 && a.Facts.Traits(typeName(data.Resource)).Pure {
-			for _, arg := range a.differingArguments(s) {
+	ch := &instanceChange{Change: change, block: a.block(data.Resource)}
+	if a.answers[data] = ch; ch.block != nil {
+		a.compareLookup(ch)
+		if len(ch.links) == 0 && a.Facts.Traits(typeName(data.Resource)).Pure {
+			for _, arg := range a.differingArguments(ch) {
 				if arg.now.Missing() && value.Empty(arg.after) {
-					a.compare(s, arg, true)
+					a.compare(ch, arg, true)
 				}
 			}
 		}
@@ -37,8 +51,8 @@ func (a *analyzer) examineAnswer(data addr.Instance) {
 // throughAnswer finds why a data source that was read while planning answers differently.
 func (a *analyzer) throughAnswer(l *link) []Reason {
 	data := l.source.Instance
-	if s := a.answers[data]; s != nil && len(s.links) > 0 {
-		return a.reasons(s, anyLink)
+	if ch := a.answers[data]; ch != nil && len(ch.links) > 0 {
+		return a.reasons(ch, anyLink)
 	}
 	if c := a.environmentAnswer(data, l.source.Path, l.trail); c != nil {
 		return []Reason{{Cause: c}}
@@ -52,17 +66,17 @@ func (a *analyzer) throughAnswer(l *link) []Reason {
 	return []Reason{{Cause: a.dataChanged(l.source, !old.IsNull())}}
 }
 
-func (a *analyzer) dataChanged(source *trace.Source, proven bool) *Cause {
+func (a *analyzer) dataChanged(source *trace.Source, hasOldAnswer bool) *Cause {
 	data := source.Instance
 	name := data.Resource.Static().String()
 	c := &Cause{
-		Kind: DataChanged, Proven: proven, Summary: name + " answers differently than at the last apply",
+		Kind: DataChanged, grounds: evidence.OldAnswer.If(hasOldAnswer), Summary: name + " answers differently than at the last apply",
 		Advice: "check that the new answer is the one that you want; if not, narrow the lookup or pin the value",
 	}
 	if block := a.block(data.Resource); block != nil {
 		c.At = block.Header
 	}
-	if !proven {
+	if !hasOldAnswer {
 		c.Evidence = []string{"This form of plan lacks the old answer, so the lookup's arguments may have been edited instead"}
 	}
 	if upstream, stack := a.remoteOutput(source); upstream != nil {
@@ -73,12 +87,9 @@ func (a *analyzer) dataChanged(source *trace.Source, proven bool) *Cause {
 }
 
 // answered is the cause for a value that comes from a lookup whose old answer the plan lacks.
-func (a *analyzer) answered(s *subject, l *link, best *invert.Suspect) *Cause {
+func (a *analyzer) answered(ch *instanceChange, l *link, best *invert.Suspect) *Cause {
 	if reference := best.Trail.Owned(); a.Plan.Form == plan.Saved && reference != nil {
-		return a.intern("", &Cause{
-			Kind: Edit, At: reference.At,
-			Summary: l.path.String() + " of " + s.Addr.Resource.Static().String() + " now comes from a lookup that the last apply did not make",
-		})
+		return a.intern("", editAt(reference.At, l.path.String()+" of "+ch.Addr.Resource.Static().String()+" now comes from a lookup that the last apply did not make", 0))
 	}
 	if c := a.environmentAnswer(best.Source.Instance, best.Source.Path, best.Trail); c != nil {
 		return c
@@ -88,7 +99,7 @@ func (a *analyzer) answered(s *subject, l *link, best *invert.Suspect) *Cause {
 
 // seeThroughAnswers goes on from a lookup with no old answer into its arguments. It returns the
 // questions that are left to ask.
-func (a *analyzer) seeThroughAnswers(s *subject, model link, question invert.Alternatives) []invert.Alternatives {
+func (a *analyzer) seeThroughAnswers(ch *instanceChange, model link, question invert.Alternatives) []invert.Alternatives {
 	at := slices.IndexFunc(question, func(suspect invert.Suspect) bool { return suspect.Kind == invert.Answer })
 	if at < 0 || a.Plan.Form == plan.Saved {
 		return []invert.Alternatives{question}
@@ -99,7 +110,7 @@ func (a *analyzer) seeThroughAnswers(s *subject, model link, question invert.Alt
 	switch {
 	case now == nil || a.byAddr[data] != nil:
 		return []invert.Alternatives{question}
-	case a.follow(s, model, trace.Diverge(now, old)):
+	case a.follow(ch, model, trace.Diverge(now, old)):
 		return nil
 	case !a.Facts.Traits(typeName(data.Resource)).Pure:
 		for _, suspect := range slices.Concat(invert.OfValue(old, cty.NilVal)...) {
@@ -112,7 +123,7 @@ func (a *analyzer) seeThroughAnswers(s *subject, model link, question invert.Alt
 	others := slices.Delete(slices.Clone(question), at, at+1)
 	var questions []invert.Alternatives
 	for _, inner := range invert.BehindAnswer(old, answer.Node.Value(), answer.Old) {
-		questions = append(questions, a.seeThroughAnswers(s, model, slices.Concat(inner, others))...)
+		questions = append(questions, a.seeThroughAnswers(ch, model, slices.Concat(inner, others))...)
 	}
 	return questions
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -13,61 +14,86 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
+// DeferredRead means that a data source waits for apply though its arguments are as before.
+const DeferredRead Kind = "deferred-read"
+
+var deferredReadKind = Definition{
+	Name: DeferredRead, Verdict: Avoidable, ProvenBy: evidence.OldAnswer,
+	Summary: "A data source waits for apply though its arguments are as before.",
+	Detail: "All that it answers is unknown until then, so whatever uses the answer is updated or replaced. It lies at the depends_on or the reference that defers the read. " +
+		"A read whose arguments really change is no cause: the chain goes on through it. Only a saved plan holds the old answer that proves it.",
+	Example: `module "service" {
+  source     = "./service"
+  depends_on = [aws_sqs_queue.jobs] # any change to the queue defers every lookup in the module
+}
+`,
+}
+
+// Deferral is the evidence of a DeferredRead.
+type Deferral struct {
+	// Wait is the link that puts off the Lookups. It is nil without a configuration, and where an
+	// unknown argument puts them off.
+	Wait    *graph.Wait
+	Lookups []addr.Instance
+	// Awaited is a pending change that they wait for, where the plan shows one.
+	Awaited *plan.Change
+}
+
 const (
 	readDuringApply = "is read during apply"
 	deferredSummary = "A lookup waits for apply, so Terraform cannot tell that nothing changed"
 )
 
 // compareLookup links a data source to whatever makes its arguments differ from those of its last answer.
-func (a *analyzer) compareLookup(s *subject) {
-	old, current := a.Tracer.Answers(s.Addr)
-	now, then := a.planned.Body(s.Addr), a.applied.Body(s.Addr)
+func (a *analyzer) compareLookup(ch *instanceChange) {
+	old, current := a.Tracer.Answers(ch.Addr)
+	now, then := a.planned.Body(ch.Addr), a.applied.Body(ch.Addr)
 	if now == nil || then == nil {
 		return
 	}
-	if s.Action == plan.Read {
-		current = s.After.Value()
+	if ch.Action == plan.Read {
+		current = ch.After.Value()
 	}
 	for _, key := range now.Keys() {
 		name, _ := key.Name()
 		if old.IsNull() {
-			a.follow(s, link{path: plan.Path{key}}, trace.Diverge(now.Member(key), then.Member(key)))
+			a.follow(ch, link{path: plan.Path{key}}, trace.Diverge(now.Member(key), then.Member(key)))
 		} else if before, after := value.At(old, key), value.At(current, key); !value.Same(before, after) {
-			a.compare(s, &argument{name: name, attribute: name, before: before, after: after, now: now.Member(key), old: then.Member(key)}, false)
+			a.compare(ch, &argument{name: name, attribute: name, before: before, after: after, now: now.Member(key), old: then.Member(key)}, false)
 		}
 	}
 }
 
 // editedWhileWaiting looks for edits of a lookup that only rearranges its arguments, where the plan
 // holds neither its old answer nor its new one. The document that its user stored is that old answer.
-func (a *analyzer) editedWhileWaiting(s *subject, l link) bool {
+func (a *analyzer) editedWhileWaiting(ch *instanceChange, l link) bool {
 	data := l.source.Instance
 	read := a.byAddr[data]
-	if read == nil || data.Mode != addr.Data || l.path == nil || s.Before == nil || !a.Facts.Traits(typeName(data.Resource)).Pure {
+	if read == nil || data.Mode != addr.Data || l.path == nil || ch.Before == nil || !a.Facts.Traits(typeName(data.Resource)).Pure {
 		return false
 	}
-	stored := value.At(s.Before.Value(), l.path...)
+	stored := value.At(ch.Before.Value(), l.path...)
 	document, ok := value.Document(stored)
 	now, then := a.planned.Body(data), a.applied.Body(data)
-	if old, _ := a.Tracer.Answers(data); !ok || !old.IsNull() || now == nil || then == nil || !a.passesOn(s, l) {
+	if old, _ := a.Tracer.Answers(data); !ok || !old.IsNull() || now == nil || then == nil || !a.passesOn(ch, l) {
 		return false
 	}
 	model := link{path: l.path, forces: l.forces, stored: stored, fact: data.String() + " " + readDuringApply}
-	if !a.ask(s, model, nil, invert.AgainstAnswer(then, document)) {
+	if !a.ask(ch, model, nil, invert.AgainstAnswer(then, document)) {
 		return false
 	}
-	a.follow(s, model, trace.Diverge(now, then))
+	a.follow(ch, model, trace.Diverge(now, then))
 	return true
 }
 
 // passesOn reports whether an argument is the lookup's answer itself, and not something made from it.
-func (a *analyzer) passesOn(s *subject, l link) bool {
-	body := a.planned.Body(s.Addr)
+func (a *analyzer) passesOn(ch *instanceChange, l link) bool {
+	body := a.planned.Body(ch.Addr)
 	return body != nil && body.At(l.path...).IsSource(l.source)
 }
 
 // throughLookup finds why an attribute of a data source is not what it was.
-func (a *analyzer) throughLookup(s *subject, l *link) []Reason {
+func (a *analyzer) throughLookup(ch *instanceChange, l *link) []Reason {
 	data := l.source.Instance
 	read := a.byAddr[data]
 	if read == nil {
@@ -103,12 +129,12 @@ func (a *analyzer) throughLookup(s *subject, l *link) []Reason {
 		read.waiting = reason
 		return []Reason{*reason}
 	}
-	return []Reason{{Cause: a.unexplained(s, l.path)}}
+	return []Reason{{Cause: a.unexplained(ch, l.path)}}
 }
 
 // lookedUp returns the changed object of this plan that a data source reads, if the plan knows its
 // attribute at path, and whether that attribute changes.
-func (a *analyzer) lookedUp(read *subject, path plan.Path, was cty.Value) (target *subject, changes bool) {
+func (a *analyzer) lookedUp(read *instanceChange, path plan.Path, was cty.Value) (target *instanceChange, changes bool) {
 	body := a.planned.Body(read.Addr)
 	if body == nil || len(path) == 0 {
 		return nil, false
@@ -134,7 +160,7 @@ func (a *analyzer) lookedUp(read *subject, path plan.Path, was cty.Value) (targe
 }
 
 // spelledOut returns the changed object that a lookup names by value, and not by a reference, or nil.
-func (a *analyzer) spelledOut(read *subject, body *trace.Node) *subject {
+func (a *analyzer) spelledOut(read *instanceChange, body *trace.Node) *instanceChange {
 	names := func(instance addr.Instance) bool {
 		from, shared := a.byAddr[instance], 0
 		if from == nil || from.Before == nil || from.After == nil {
@@ -160,7 +186,7 @@ func (a *analyzer) spelledOut(read *subject, body *trace.Node) *subject {
 // A pendingWait is a link that defers a read, with a change that it waits for.
 type pendingWait struct {
 	graph.Wait
-	pending *subject
+	pending *instanceChange
 }
 
 func (a *analyzer) pendingWaits(data addr.Resource) []pendingWait {
@@ -171,15 +197,15 @@ func (a *analyzer) pendingWaits(data addr.Resource) []pendingWait {
 	var found []pendingWait
 	for _, wait := range a.Graph.Waits(data) {
 		tried := map[addr.Resource]bool{}
-		var pending *subject
-		for _, s := range a.subjects {
-			block := s.Addr.Static()
-			if s.Addr.Mode != addr.Managed || tried[block] {
+		var pending *instanceChange
+		for _, ch := range a.changes {
+			block := ch.Addr.Static()
+			if ch.Addr.Mode != addr.Managed || tried[block] {
 				continue
 			}
 			// A change that does not itself follow from a lookup is the better example.
 			if tried[block] = true; wait.Covers(block) && (pending == nil || data.Module.Contains(pending.Addr.Module.Static()) && !data.Module.Contains(block.Module)) {
-				pending = s
+				pending = ch
 			}
 		}
 		if pending != nil {
@@ -192,10 +218,10 @@ func (a *analyzer) pendingWaits(data addr.Resource) []pendingWait {
 
 // deferral is the cause for a read that waits though nothing that it would answer changes. target
 // is set where an unknown argument from the object that it reads makes it wait.
-func (a *analyzer) deferral(read, target *subject) *Reason {
+func (a *analyzer) deferral(read, target *instanceChange) *Reason {
 	old, _ := a.Tracer.Answers(read.Addr)
-	c := &Cause{Kind: DeferredRead, Proven: !old.IsNull(), Summary: deferredSummary}
-	var pending *subject
+	c := &Cause{Kind: DeferredRead, grounds: evidence.OldAnswer, uncertain: old.IsNull(), Summary: deferredSummary}
+	var pending *instanceChange
 	waits := a.pendingWaits(read.Addr.Resource)
 	switch {
 	case len(read.links) > 0:
@@ -220,11 +246,11 @@ func (a *analyzer) deferral(read, target *subject) *Reason {
 	}
 	c.Awaited = pending.Change
 	first := a.intern("", c)
-	if first.Proven = first.Proven && c.Proven; !slices.Contains(first.Lookups, read.Addr) {
+	if !slices.Contains(first.Lookups, read.Addr) {
 		first.Lookups = append(first.Lookups, read.Addr)
 	}
 	fact := &Step{Text: pending.Addr.String() + " has a pending " + pendingNoun[pending.Action]}
-	return &Reason{first, &Step{Previous: fact, Change: read.Change, Text: readDuringApply, At: read.header()}}
+	return &Reason{Cause: first, Last: &Step{Previous: fact, Change: read.Change, Text: readDuringApply, At: read.header()}}
 }
 
 var pendingNoun = map[plan.Action]string{
@@ -244,7 +270,7 @@ func adviceOn(wait graph.Wait, data addr.Resource) string {
 }
 
 // readReasons explains a read itself. One that harms nothing and has no earlier answer follows from what it waits for.
-func (a *analyzer) readReasons(read *subject) []Reason {
+func (a *analyzer) readReasons(read *instanceChange) []Reason {
 	if read.waiting != nil {
 		return []Reason{*read.waiting}
 	}

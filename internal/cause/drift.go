@@ -5,17 +5,31 @@ import (
 	"strconv"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
+// Drift means that the object changed outside this configuration.
+const Drift Kind = "drift"
+
+var driftKind = Definition{
+	Name: Drift, Verdict: Review, ProvenBy: evidence.Refreshed,
+	Summary: "The object changed outside this configuration.",
+	Detail:  "The last apply left what the configuration says, and the refresh found something else. It lies at the argument, or at the block.",
+	Example: `resource "aws_autoscaling_group" "web" {
+  max_size = 4 # someone set 10 in the console; the plan sets it back
+}
+`,
+}
+
 const driftAdvice = "apply to revert it, or run tfblame fix with --drift=keep or --drift=adopt"
 
 // appliedMismatches compares an argument with what the last apply left, if the refresh found it otherwise.
-func (a *analyzer) appliedMismatches(s *subject, arg *argument) (mismatches []trace.Mismatch, drifted bool) {
-	drift := a.drift[s.Addr]
+func (a *analyzer) appliedMismatches(ch *instanceChange, arg *argument) (mismatches []trace.Mismatch, drifted bool) {
+	drift := a.drift[ch.Addr]
 	if drift == nil || drift.Before == nil {
 		return nil, false
 	}
@@ -32,8 +46,8 @@ func sameMismatch(m, other trace.Mismatch) bool {
 }
 
 // drifted is the cause for an argument that the last apply left as configured, and the refresh found otherwise.
-func (a *analyzer) drifted(s *subject, path plan.Path, m trace.Mismatch) *Cause {
-	if c := a.rival(s, path); c != nil {
+func (a *analyzer) drifted(ch *instanceChange, path plan.Path, m trace.Mismatch) *Cause {
+	if c := a.rival(ch, path); c != nil {
 		return c
 	}
 	verb := " was changed"
@@ -46,18 +60,18 @@ func (a *analyzer) drifted(s *subject, path plan.Path, m trace.Mismatch) *Cause 
 		verb = " was removed"
 	}
 	c := &Cause{
-		Kind: Drift, Proven: true, At: s.place(path), Advice: driftAdvice,
+		Kind: Drift, grounds: evidence.Refreshed, At: ch.place(path), Advice: driftAdvice,
 		Summary: path.Pattern() + verb + " outside this configuration, and the plan reverts that",
 	}
-	a.noteVersionChange(s, path, c)
+	a.noteVersionChange(ch, path, c)
 	return a.intern(path.Pattern(), c)
 }
 
 // outsideTag guesses, in plan text, that a tag which the configuration lacks was added outside it.
 // Text leaves out the drift that an update reverts.
-func (a *analyzer) outsideTag(s *subject, arg *argument, m trace.Mismatch) *Cause {
+func (a *analyzer) outsideTag(ch *instanceChange, arg *argument, m trace.Mismatch) *Cause {
 	removes := m.Kind == trace.Lacking || m.Node.Value().IsNull()
-	if !a.Plan.Partial() || !removes || !a.holdsTags(s, arg.name) || a.past.edited(s, arg) {
+	if !a.Plan.Partial() || !removes || !a.holdsTags(ch, arg.name) || a.past.edited(ch, arg) {
 		return nil
 	}
 	for _, other := range trace.Mismatches(arg.old, arg.before, arg.after) {
@@ -65,16 +79,16 @@ func (a *analyzer) outsideTag(s *subject, arg *argument, m trace.Mismatch) *Caus
 			return nil // the tags are being edited
 		}
 	}
-	return a.likelyOutsideTag(s, plan.Attr(arg.name))
+	return a.likelyOutsideTag(ch, plan.Attr(arg.name))
 }
 
-func (a *analyzer) holdsTags(s *subject, name string) bool {
-	return a.mergesTags(s.Addr, name) || slices.ContainsFunc(a.Facts.Tags(s.Addr.Type), func(tags facts.Tags) bool { return tags.Argument == name })
+func (a *analyzer) holdsTags(ch *instanceChange, name string) bool {
+	return a.mergesTags(ch.Addr, name) || slices.ContainsFunc(a.Facts.Tags(ch.Addr.Type), func(tags facts.Tags) bool { return tags.Argument == name })
 }
 
-func (a *analyzer) likelyOutsideTag(s *subject, path plan.Path) *Cause {
+func (a *analyzer) likelyOutsideTag(ch *instanceChange, path plan.Path) *Cause {
 	return a.intern("tags", &Cause{
-		Kind: Drift, At: s.place(path), Advice: driftAdvice,
+		Kind: Drift, At: ch.place(path), Advice: driftAdvice,
 		Summary:  "The plan removes a tag that the configuration does not have",
 		Evidence: []string{"Something outside may have added it, or an edit removed it. A saved plan would tell which"},
 	})
@@ -82,30 +96,30 @@ func (a *analyzer) likelyOutsideTag(s *subject, path plan.Path) *Cause {
 
 // driftOf is the cause for an attribute that differs between the two worlds though the plan leaves its object alone.
 func (a *analyzer) driftOf(instance addr.Instance, path plan.Path) *Cause {
-	s := &subject{Change: &plan.Change{Addr: instance}, block: a.block(instance.Resource)}
+	ch := &instanceChange{Change: &plan.Change{Addr: instance}, block: a.block(instance.Resource)}
 	if a.drift[instance] == nil {
-		return a.unexplained(s, path)
+		return a.unexplained(ch, path)
 	}
 	name := instance.Resource.Static().String()
 	if len(path) > 0 {
 		name += "." + path.Pattern()
 	}
-	return a.intern(name, &Cause{Kind: Drift, Proven: true, At: s.place(path), Summary: name + " changed outside this configuration"})
+	return a.intern(name, &Cause{Kind: Drift, grounds: evidence.Refreshed, At: ch.place(path), Summary: name + " changed outside this configuration"})
 }
 
 // deletedOutside handles an object that is created because the refresh did not find it.
-func (a *analyzer) deletedOutside(s *subject) bool {
-	if drift := a.drift[s.Addr]; drift == nil || drift.Action != plan.Delete {
+func (a *analyzer) deletedOutside(ch *instanceChange) bool {
+	if drift := a.drift[ch.Addr]; drift == nil || drift.Action != plan.Delete {
 		return false
 	}
-	c := a.evicted(s)
-	if name := s.Addr.Resource.Static().String(); c == nil {
+	c := a.evicted(ch)
+	if name := ch.Addr.Resource.Static().String(); c == nil {
 		c = a.intern(name, &Cause{
-			Kind: Drift, Proven: true, At: s.header(), Summary: name + " was deleted outside this configuration",
+			Kind: Drift, grounds: evidence.Refreshed, At: ch.header(), Summary: name + " was deleted outside this configuration",
 			Advice: "apply to create it again, or remove its block if it should stay gone",
 		})
 	}
-	s.add(&link{cause: c, forces: true})
+	ch.add(&link{cause: c, forces: true})
 	return true
 }
 
@@ -133,18 +147,18 @@ func (a *analyzer) recordOnly(result *Result) {
 }
 
 // refreshed explains an entry of a refresh-only plan, which records drift and changes nothing.
-func (a *analyzer) refreshed(s *subject) {
-	if s.Action == plan.Delete {
-		a.deletedOutside(s)
+func (a *analyzer) refreshed(ch *instanceChange) {
+	if ch.Action == plan.Delete {
+		a.deletedOutside(ch)
 		return
 	}
-	for _, name := range differingNames(s.Before.Value(), s.After.Value()) {
-		before, after := value.Attr(s.Before.Value(), name), value.Attr(s.After.Value(), name)
-		if !value.Alike(before, after) && (!a.mergesTags(s.Addr, name) || name == a.Facts.DefaultTags(s.Addr.Type).Own) {
-			a.start(s, plan.Attr(name), after, before, a.driftOf(s.Addr, plan.Attr(name)))
+	for _, name := range differingNames(ch.Before.Value(), ch.After.Value()) {
+		before, after := value.Attr(ch.Before.Value(), name), value.Attr(ch.After.Value(), name)
+		if !value.Alike(before, after) && (!a.mergesTags(ch.Addr, name) || name == a.Facts.DefaultTags(ch.Addr.Type).Own) {
+			a.start(ch, plan.Attr(name), after, before, a.driftOf(ch.Addr, plan.Attr(name)))
 		}
 	}
-	if len(s.links) == 0 {
-		s.add(&link{cause: a.driftOf(s.Addr, nil)})
+	if len(ch.links) == 0 {
+		ch.add(&link{cause: a.driftOf(ch.Addr, nil)})
 	}
 }

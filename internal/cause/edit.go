@@ -1,22 +1,39 @@
 package cause
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/secret"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
+
+// Edit means that the configuration or an input differs from what was applied.
+const Edit Kind = "edit"
+
+var editKind = Definition{
+	Name: Edit, Verdict: Intended, ProvenBy: evidence.Reproduced | evidence.Blocks | evidence.Stated,
+	Summary: "The configuration or an input differs from what was applied.",
+	Detail: "It lies at the literal or reference that gives the new value, at the header of a new block, or at the block or collection from which something was removed. " +
+		"A new or removed block is proven. Any other edit is likely until an earlier revision confirms it, since the state alone cannot tell an edit from a value that an API respells.",
+	Example: `variable "cidr" {
+  default = "10.1.0.0/16" # was 10.0.0.0/16: the VPC and all inside it are replaced
+}
+`,
+}
+
+// editAt makes every cause of the kind.
+func editAt(at hcl.Range, summary string, grounds evidence.Grounds) *Cause {
+	return &Cause{Kind: Edit, At: at, Summary: summary, grounds: grounds}
+}
 
 // Factors by which a suspect's weight follows from where it lies.
 const (
@@ -61,30 +78,30 @@ func (a *analyzer) isGeneratedID(v cty.Value) bool {
 // maxIdentified is the size of state above which a mere hint is not worth decoding every object.
 const maxIdentified = 2000
 
-// edit turns a settled doubt into its cause.
-func (a *analyzer) edit(s *subject, l *link) (*Cause, *trace.Trail) {
-	if c := a.fromPast(s, l); c != nil {
+// edit turns a settled question into its cause.
+func (a *analyzer) edit(ch *instanceChange, l *link) (*Cause, *trace.Trail) {
+	if c := a.fromPast(ch, l); c != nil {
 		return c, nil
 	}
-	doubt := l.doubt
-	best := doubt.Best
-	if best == nil || !doubt.Strong && len(doubt.Rivals) > 1 && best.Kind != invert.Answer {
-		return a.undecided(s, l), nil
+	question := l.question
+	best := question.Best
+	if best == nil || !question.Strong && len(question.Rivals) > 1 && best.Kind != invert.Answer {
+		return a.undecided(ch, l), nil
 	}
 	var c *Cause
 	switch {
 	case best.Kind == invert.Answer:
-		c = a.answered(s, l, best)
+		c = a.answered(ch, l, best)
 	case best.Module.Downloaded:
-		c = a.moduleUpgrade(best.Module, best.At, a.describe(s, l, best))
+		c = a.moduleUpgrade(best.Module, best.At, a.describe(ch, l, best))
 	case best.Kind == invert.Added && best.Node == nil:
-		c = a.blockIsNew(best.At, best.Name, best.Exact && len(doubt.Suspects) == 1)
+		c = a.blockIsNew(best.At, best.Name, best.Exact && len(question.Suspects) == 1)
 	default:
 		if c = a.supplied(best); c == nil || a.past.touched(best) {
-			c = a.edited(s, l, best)
+			c = a.edited(ch, l, best)
 		}
 	}
-	for _, rival := range doubt.Rivals {
+	for _, rival := range question.Rivals {
 		if !rival.Module.Downloaded && !slices.Contains(c.Alternatives, rival.At) && len(c.Starts) == 0 {
 			c.Alternatives = append(c.Alternatives, rival.At)
 		}
@@ -92,97 +109,20 @@ func (a *analyzer) edit(s *subject, l *link) (*Cause, *trace.Trail) {
 	return c, best.Trail
 }
 
-func (a *analyzer) edited(s *subject, l *link, best *invert.Suspect) *Cause {
-	c := &Cause{Kind: Edit, At: best.At}
-	if c = a.intern("", c); c.Summary == "" {
-		c.Summary = a.describe(s, l, best)
+func (a *analyzer) edited(ch *instanceChange, l *link, best *invert.Suspect) *Cause {
+	c := a.intern("", editAt(best.At, "", 0))
+	if c.Summary == "" {
+		c.Summary = a.describe(ch, l, best)
 	}
-	if a.past.confirms(s, l, best) && !c.Proven {
-		c.Proven, c.Evidence = true, append(c.Evidence, "The earlier configuration gives the old value, and this line has changed since")
+	if a.past.confirms(ch, l, best) {
+		c.grounds |= evidence.Reproduced
+		c.cite("The earlier configuration gives the old value, and this line has changed since")
 	}
-	if origin := a.origin(best); origin != "" && len(c.Starts) == 0 {
+	if origin := a.inputSource(best); origin != "" && len(c.Starts) == 0 {
 		c.Evidence = append(c.Evidence, origin)
 	}
 	if l.path != nil && l.stored != cty.NilVal && !value.Empty(l.stored) && l.configured != cty.NilVal && l.configured.IsNull() && len(l.path) == 1 {
 		c.empties = true
 	}
 	return c
-}
-
-var lastIndex = regexp.MustCompile(`\[\d+\]$`)
-
-// describe says in a phrase what was edited.
-func (a *analyzer) describe(s *subject, l *link, best *invert.Suspect) string {
-	subject := l.path.String()
-	if l.path == nil {
-		subject = "the instances of " + s.Addr.Resource.Static().String()
-	}
-	name := a.nameAt(best)
-	if l.doubt.Absorbed && name != "" {
-		subject = name
-	}
-	switch best.Kind {
-	case invert.Added:
-		if name == "" || best.Trail == nil && l.path != nil {
-			name = subject
-		}
-		if best.Name == "" {
-			return lastIndex.ReplaceAllString(name, "") + " has a new element"
-		}
-		return name + " is new"
-	case invert.Removed:
-		switch {
-		case best.Name != "" && name != "" && name != best.Name && best.Trail != nil:
-			return name + " no longer has " + best.Name
-		case best.Name != "" && best.Trail == nil && l.path != nil:
-			return subject + " is no longer set"
-		case best.Name != "":
-			return best.Name + " is no longer set"
-		case best.Old != cty.NilVal && !value.IsCollection(best.Old):
-			return cmp.Or(name, subject) + " no longer holds " + a.show(s, l, best, best.Old)
-		}
-		return cmp.Or(name, subject) + " has lost an element"
-	case invert.Redirected:
-		return "The expression for " + subject + " gives another value than was applied"
-	case invert.Given:
-		name = "var." + best.Name
-	}
-	if best.Trail == nil && l.path != nil {
-		name = subject
-	}
-	name = cmp.Or(name, "The value behind "+subject)
-	switch now := best.Node.Value(); {
-	case best.Old != cty.NilVal && best.Old.IsNull():
-		return name + " is new"
-	case best.Old == cty.NilVal || !now.IsKnown() || best.At.Start.Line != best.Node.Range().End.Line && best.Kind == invert.Changed || a.Plan.Partial() && a.Secrets.Hides(s.Change, l.path):
-		return name + " has changed"
-	case a.show(s, l, best, best.Old) == secret.Mask:
-		return name + " has changed"
-	case best.Node.IsKey():
-		return name + " had the key " + a.show(s, l, best, best.Old)
-	case best.Kind == invert.Given && now.Type() == cty.String && best.Old.Type().IsPrimitiveType():
-		// The command line and the environment give every value as text.
-		if typed, err := convert.Convert(now, best.Old.Type()); err == nil {
-			now = typed
-		}
-		return name + " changes from " + a.show(s, l, best, best.Old) + " to " + a.show(s, l, best, now)
-	case best.Old.Type() == cty.String && now.Type() != cty.String && !now.IsNull():
-		old, _ := convert.Convert(best.Old, now.Type())
-		return name + " changes from " + a.show(s, l, best, cmp.Or(old, best.Old)) + " to " + a.show(s, l, best, now)
-	default:
-		return name + " changes from " + a.show(s, l, best, best.Old) + " to " + a.show(s, l, best, now)
-	}
-}
-
-// show renders a value that the suspect's line has or had.
-func (a *analyzer) show(s *subject, l *link, best *invert.Suspect, v cty.Value) string {
-	if best.Node.Sensitive() || strings.Contains(a.Secrets.Line(best.At.Filename, best.At.Start.Line), secret.Mask) ||
-		best.Kind == invert.Given && a.Secrets.HidesVariable(best.Name) {
-		return secret.Mask
-	}
-	path := l.path
-	if path == nil {
-		path = plan.Attr("")
-	}
-	return a.Secrets.Show(s.Change, path, v)
 }

@@ -12,33 +12,33 @@ import (
 )
 
 // mayBeRemoved reports whether an attribute that the block does not set could have been an argument.
-func (a *analyzer) mayBeRemoved(s *subject, arg *argument) bool {
-	schema, known := a.Facts.Argument(typeName(s.Addr.Resource), arg.name)
+func (a *analyzer) mayBeRemoved(ch *instanceChange, arg *argument) bool {
+	schema, known := a.Facts.Argument(typeName(ch.Addr.Resource), arg.name)
 	defaulted := !arg.before.IsNull() && arg.after.IsKnown() && !value.Empty(arg.after)
-	return (defaulted || !value.Empty(arg.before)) && (arg.after.IsKnown() || s.forcing(plan.Attr(arg.name))) && (!known || !schema.ComputedOnly)
+	return (defaulted || !value.Empty(arg.before)) && (arg.after.IsKnown() || ch.forcing(plan.Attr(arg.name))) && (!known || !schema.ComputedOnly)
 }
 
 // isEffect reports whether a mismatch follows from the change rather than brings it about.
-func (a *analyzer) isEffect(s *subject, arg *argument, m trace.Mismatch, diverged bool) bool {
+func (a *analyzer) isEffect(ch *instanceChange, arg *argument, m trace.Mismatch, diverged bool) bool {
 	path := slices.Concat(plan.Attr(arg.name), m.Path)
 	// A new object is planned from the configuration as it is spelled, with nothing filled in.
-	fresh := s.Action == plan.Read || s.Action == plan.Replace && !s.forcing(path)
+	fresh := ch.Action == plan.Read || ch.Action == plan.Replace && !ch.forcing(path)
 	switch {
-	case s.ignores(path):
+	case ch.ignores(path):
 		return true
 	case m.Kind == trace.Unset:
-		return fresh && !a.past.edited(s, arg) || !a.couldBeSet(s, path, m)
+		return fresh && !a.past.edited(ch, arg) || !a.couldBeSet(ch, path, m)
 	case m.Kind == trace.Extra && a.Plan.Partial() && diverged && !mentions(arg.after, m.Node.Value()):
 		return true // the text hides it as unchanged
 	case m.Kind == trace.Lacking && leftToProvider(arg.now.At(m.Path...), value.At(arg.after, m.Path...)):
 		return true
 	case m.Kind == trace.Lacking && (arg.now.Missing() || fresh && m.Node.IsBlocks() && len(m.Node.Keys()) == 0):
 		// A block that is left out may have been the provider's default.
-		return fresh && !a.past.edited(s, arg)
-	case fresh && a.blurred(s, path, m):
+		return fresh && !a.past.edited(ch, arg)
+	case fresh && a.blurred(ch, path, m):
 		return true
 	case fresh || diverged:
-		return m.Cosmetic() || diverged && m.Transformed() || value.Alike(m.Node.Value(), m.Stored) || a.respelling(s, path, m) != nil
+		return m.Cosmetic() || diverged && m.Transformed() || value.Alike(m.Node.Value(), m.Stored) || a.respelling(ch, path, m) != nil
 	}
 	return false
 }
@@ -50,12 +50,12 @@ func mentions(whole, part cty.Value) bool {
 }
 
 // couldBeSet reports whether a stored value that the configuration leaves unset could have come from it.
-func (a *analyzer) couldBeSet(s *subject, path plan.Path, m trace.Mismatch) bool {
-	schema, known := a.Facts.Argument(typeName(s.Addr.Resource), path.Pattern())
+func (a *analyzer) couldBeSet(ch *instanceChange, path plan.Path, m trace.Mismatch) bool {
+	schema, known := a.Facts.Argument(typeName(ch.Addr.Resource), path.Pattern())
 	switch {
 	case m.Planned == cty.NilVal || !m.Planned.IsKnown():
 		return false
-	case s.Addr.Mode == addr.Data:
+	case ch.Addr.Mode == addr.Data:
 		return known && !schema.ComputedOnly && !schema.OptionalComputed
 	}
 	return !known || !schema.ComputedOnly
@@ -63,11 +63,11 @@ func (a *analyzer) couldBeSet(s *subject, path plan.Path, m trace.Mismatch) bool
 
 // blurred reports whether a difference between a new object and the old one is one that the provider
 // would pass over in an update. s is the old object's change.
-func (a *analyzer) blurred(s *subject, path plan.Path, m trace.Mismatch) bool {
+func (a *analyzer) blurred(ch *instanceChange, path plan.Path, m trace.Mismatch) bool {
 	if m.Kind == trace.Lacking {
 		return len(m.Node.Keys()) == 0 && (m.Node.IsBlocks() || allZero(m.Stored))
 	}
-	return m.Cosmetic() || a.respelling(s, path, m) != nil || a.toleratedElsewhere(s, path, m)
+	return m.Cosmetic() || a.respelling(ch, path, m) != nil || a.toleratedElsewhere(ch, path, m)
 }
 
 // leftToProvider reports whether the configuration gives no blocks, and the provider will fill them in.
@@ -85,8 +85,8 @@ func allZero(v cty.Value) bool {
 }
 
 // toleratedElsewhere reports whether another object of the type has the very same difference, and the plan leaves it alone.
-func (a *analyzer) toleratedElsewhere(s *subject, path plan.Path, m trace.Mismatch) bool {
-	others := a.kept(s.Addr.Type)
+func (a *analyzer) toleratedElsewhere(ch *instanceChange, path plan.Path, m trace.Mismatch) bool {
+	others := a.kept(ch.Addr.Type)
 	return m.Kind == trace.Differs && slices.ContainsFunc(others[:min(len(others), maxCandidates)], func(other addr.Instance) bool {
 		body := a.applied.Body(other)
 		return a.byAddr[other] == nil && body != nil && !ignored(a.block(other.Resource), path) &&
@@ -94,13 +94,13 @@ func (a *analyzer) toleratedElsewhere(s *subject, path plan.Path, m trace.Mismat
 	})
 }
 
-// dropIncidental takes out the doubts about a new object that only new code in a downloaded module
+// dropIncidental takes out the questions about a new object that only new code in a downloaded module
 // would explain, where nothing else speaks for that. The provider's own defaults are likelier.
-func (a *analyzer) dropIncidental(s *subject) {
-	if !slices.ContainsFunc(s.links, func(l *link) bool { return l.forces }) {
+func (a *analyzer) dropIncidental(ch *instanceChange) {
+	if !slices.ContainsFunc(ch.links, func(l *link) bool { return l.forces }) {
 		return
 	}
-	s.links = slices.DeleteFunc(s.links, func(l *link) bool {
-		return !l.forces && l.doubt != nil && l.doubt.Best != nil && l.doubt.Best.Module.Downloaded && !a.upgraded(l.doubt.Best.Module)
+	ch.links = slices.DeleteFunc(ch.links, func(l *link) bool {
+		return !l.forces && l.question != nil && l.question.Best != nil && l.question.Best.Module.Downloaded && !a.upgraded(l.question.Best.Module)
 	})
 }

@@ -10,6 +10,19 @@ import (
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
+// Environment means that the value depends on who plans, or where.
+const Environment Kind = "environment"
+
+var environmentKind = Definition{
+	Name: Environment, Verdict: Avoidable,
+	Summary: "The value depends on who plans, or where.",
+	Detail:  "Examples are path.cwd, abspath and the hash of a rebuilt archive. It lies at the expression, and is likely, since a plan does not record its machine.",
+	Example: `resource "local_file" "notes" {
+  filename = "${path.cwd}/notes.txt" # differs between a laptop and CI
+}
+`,
+}
+
 // environmentBehind returns the cause for a value that names a place on the planning machine, or nil.
 func (a *analyzer) environmentBehind(n *trace.Node) *Cause {
 	for _, source := range n.Sources() {

@@ -53,6 +53,9 @@ type Explained struct {
 type Reason struct {
 	Cause *Cause
 	Last  *Step
+	// Forces is set where the cause brings about the change's action. One that merely alters an argument of an
+	// object which something else replaces does not.
+	Forces bool
 }
 
 // Step is one link of a chain. It is a change, a reference that the value passes through, or else a fact.
@@ -75,20 +78,20 @@ type analyzer struct {
 	Input
 	planned, applied *trace.World
 
-	subjects []*subject
-	byAddr   map[addr.Instance]*subject
+	changes []*instanceChange
+	byAddr  map[addr.Instance]*instanceChange
 	// answers holds the data sources that were read while planning, once they are asked about.
-	answers map[addr.Instance]*subject
-	drift   map[addr.Instance]*plan.Change
-	causes  map[causeKey]*Cause
-	doubts  []*narrow.Question
-	bodies  map[string]*hclsyntax.Body
+	answers   map[addr.Instance]*instanceChange
+	drift     map[addr.Instance]*plan.Change
+	causes    map[causeKey]*Cause
+	questions []*narrow.Question
+	bodies    map[string]*hclsyntax.Body
 
 	// renames maps a new address to the old one, and moved holds both.
 	renames map[addr.Instance]addr.Instance
 	moved   map[addr.Instance]*Cause
 
-	census     func() *census
+	stored     func() *storedInstances
 	identities func() map[string][]addr.Instance
 	repetition map[repetitionKey]*repetition
 	waits      map[addr.Resource][]pendingWait
@@ -98,12 +101,12 @@ type analyzer struct {
 	earlier    map[addr.Instance]*plan.Change
 	byType     map[string][]addr.Instance
 	// deferredReads and onlyDestroys are nil until they are asked for.
-	deferredReads []*subject
+	deferredReads []*instanceChange
 	onlyDestroys  *bool
 }
 
-// A subject is a change under examination.
-type subject struct {
+// An instanceChange is a change under examination.
+type instanceChange struct {
 	*plan.Change
 	block *config.Resource // nil where the configuration lacks it
 	links []*link
@@ -114,13 +117,13 @@ type subject struct {
 // Find explains every change of the plan.
 func Find(in Input) *Result {
 	a := &analyzer{
-		Input: in, byAddr: map[addr.Instance]*subject{}, answers: map[addr.Instance]*subject{},
+		Input: in, byAddr: map[addr.Instance]*instanceChange{}, answers: map[addr.Instance]*instanceChange{},
 		drift: map[addr.Instance]*plan.Change{}, causes: map[causeKey]*Cause{}, bodies: map[string]*hclsyntax.Body{},
 		renames: map[addr.Instance]addr.Instance{}, moved: map[addr.Instance]*Cause{},
 		repetition: map[repetitionKey]*repetition{}, waits: map[addr.Resource][]pendingWait{},
 	}
-	a.census, a.identities = sync.OnceValue(a.takeCensus), sync.OnceValue(a.indexIdentities)
-	a.enlist()
+	a.stored, a.identities = sync.OnceValue(a.listStored), sync.OnceValue(a.indexIdentities)
+	a.listChanges()
 	if a.Config != nil {
 		a.planned, a.applied = a.Tracer.Planned(), a.Tracer.Applied(nil)
 		a.past = a.newPast()
@@ -128,16 +131,16 @@ func Find(in Input) *Result {
 	if a.Plan.Mode != plan.Destroy {
 		a.pairAddresses()
 	}
-	for _, s := range a.subjects {
-		a.examine(s)
+	for _, ch := range a.changes {
+		a.examine(ch)
 	}
-	if len(a.doubts) > 0 {
-		narrow.Solve(narrow.Problem{Tracer: a.Tracer, World: a.applied, Questions: a.doubts, Observations: a.witnesses, Prior: a.prior})
+	if len(a.questions) > 0 {
+		narrow.Solve(narrow.Problem{Tracer: a.Tracer, World: a.applied, Questions: a.questions, Observations: a.observations, Prior: a.prior})
 	}
 	return a.conclude()
 }
 
-func (a *analyzer) enlist() {
+func (a *analyzer) listChanges() {
 	for _, change := range a.Plan.Drift {
 		if change.Deposed == "" {
 			a.drift[change.Addr] = change
@@ -152,9 +155,9 @@ func (a *analyzer) enlist() {
 			change.Addr.Mode == addr.Data && change.Action != plan.Read {
 			continue
 		}
-		s := &subject{Change: change, block: a.block(change.Addr.Resource)}
-		if a.subjects = append(a.subjects, s); change.Deposed == "" {
-			a.byAddr[change.Addr] = s
+		ch := &instanceChange{Change: change, block: a.block(change.Addr.Resource)}
+		if a.changes = append(a.changes, ch); change.Deposed == "" {
+			a.byAddr[change.Addr] = ch
 		}
 	}
 }
@@ -167,49 +170,46 @@ func (a *analyzer) block(resource addr.Resource) *config.Resource {
 }
 
 // examine links a change to what lies directly behind it.
-func (a *analyzer) examine(s *subject) {
+func (a *analyzer) examine(ch *instanceChange) {
 	switch {
 	case a.Plan.Mode == plan.RefreshOnly:
-		a.refreshed(s)
-	case a.requested(s):
-	case a.moved[s.Addr] != nil:
-		a.readdressed(s)
-	case s.Action == plan.Create:
-		a.created(s)
-	case s.Action == plan.Delete, s.Action == plan.Forget:
-		a.deleted(s)
-	case s.block == nil:
-		a.withoutConfiguration(s)
-	case s.Action == plan.Read:
-		a.compareLookup(s)
+		a.refreshed(ch)
+	case a.detected(ch):
+	case ch.Action == plan.Create:
+		a.created(ch)
+	case ch.Action == plan.Delete, ch.Action == plan.Forget:
+		a.deleted(ch)
+	case ch.block == nil:
+		a.withoutConfiguration(ch)
+	case ch.Action == plan.Read:
+		a.compareLookup(ch)
 	default:
-		a.triggered(s)
-		a.compareArguments(s)
+		a.compareArguments(ch)
 	}
 }
 
 // header is the place of a change's block, or zero.
-func (s *subject) header() hcl.Range {
-	if s.block == nil {
+func (ch *instanceChange) header() hcl.Range {
+	if ch.block == nil {
 		return hcl.Range{}
 	}
-	return s.block.Header
+	return ch.block.Header
 }
 
 // place is where the argument at path is written, or else the block.
-func (s *subject) place(path plan.Path) hcl.Range {
-	if s.block == nil {
+func (ch *instanceChange) place(path plan.Path) hcl.Range {
+	if ch.block == nil {
 		return hcl.Range{}
 	}
-	if attribute := s.block.Body.Attributes[path.Head()]; attribute != nil {
+	if attribute := ch.block.Body.Attributes[path.Head()]; attribute != nil {
 		return attribute.SrcRange
 	}
-	for _, block := range s.block.Body.Blocks {
+	for _, block := range ch.block.Body.Blocks {
 		if block.Type == path.Head() || block.Type == "dynamic" && len(block.Labels) == 1 && block.Labels[0] == path.Head() {
 			return block.DefRange()
 		}
 	}
-	return s.block.Header
+	return ch.block.Header
 }
 
 // typeName is the name by which facts know a type.
@@ -232,6 +232,7 @@ type causeKey struct {
 func (a *analyzer) intern(name string, c *Cause) *Cause {
 	key := causeKey{c.Kind, c.At.Filename, c.At.Start.Line, name}
 	if first := a.causes[key]; first != nil {
+		first.grounds, first.uncertain = first.grounds|c.grounds, first.uncertain || c.uncertain
 		return first
 	}
 	a.causes[key] = c

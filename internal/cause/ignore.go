@@ -13,7 +13,9 @@ import (
 )
 
 // ignores reports whether ignore_changes covers the path.
-func (s *subject) ignores(path plan.Path) bool { return s.block != nil && ignored(s.block, path) }
+func (ch *instanceChange) ignores(path plan.Path) bool {
+	return ch.block != nil && ignored(ch.block, path)
+}
 
 func ignored(block *config.Resource, path plan.Path) bool {
 	return block.IgnoreAll != nil || slices.ContainsFunc(block.IgnoreChanges, func(entry config.Entry) bool {

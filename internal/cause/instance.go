@@ -3,8 +3,6 @@ package cause
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/invert"
@@ -53,7 +51,7 @@ func (a *analyzer) levels(instance addr.Instance) []level {
 	last := len(levels) - 1
 	for i := range last {
 		l, module := &levels[i], levels[i+1].in
-		l.stored = a.census().modules[module]
+		l.stored = a.stored().modules[module]
 		call := a.call(module)
 		if call != nil {
 			l.meta, l.repetition = &call.Meta, a.callRepetition(l.in, call)
@@ -70,30 +68,30 @@ func (a *analyzer) levels(instance addr.Instance) []level {
 
 // created finds why an instance is new: at each step of its address that the state lacks, the
 // block may be new or may have gained the key.
-func (a *analyzer) created(s *subject) {
-	if a.deletedOutside(s) {
+func (a *analyzer) created(ch *instanceChange) {
+	if a.deletedOutside(ch) {
 		return
 	}
 	if a.Config == nil {
-		a.withoutConfiguration(s)
+		a.withoutConfiguration(ch)
 		return
 	}
 	var suspects invert.Alternatives
-	var witness *narrow.Observation
+	var observation *narrow.Observation
 	factor := 1.0
-	for _, l := range a.levels(s.Addr) {
+	for _, l := range a.levels(ch.Addr) {
 		if l.stored || l.meta == nil {
 			continue
 		}
 		found := a.newBlock(l)
 		if r := l.repetition; r != nil {
 			x := a.applied.Expansion(l.in, l.meta)
-			if (!x.Known || !x.Has(l.key)) && len(suspects) == 0 && a.follow(s, link{forces: true}, r.divergences()) {
+			if (!x.Known || !x.Has(l.key)) && len(suspects) == 0 && a.follow(ch, link{forces: true}, r.divergences()) {
 				return
 			}
 			found = append(found, gains(r, x, l.key, len(found) > 0)...)
-			if witness == nil {
-				witness = r.witness
+			if observation == nil {
+				observation = r.observation
 			}
 		}
 		for i := range found {
@@ -104,17 +102,17 @@ func (a *analyzer) created(s *subject) {
 			factor *= 0.5
 		}
 	}
-	if len(suspects) == 0 && s.block != nil {
-		suspects = invert.Alternatives{newBlockAt(&s.block.Meta, s.Addr.Resource.Static().String())}
+	if len(suspects) == 0 && ch.block != nil {
+		suspects = invert.Alternatives{newBlockAt(&ch.block.Meta, ch.Addr.Resource.Static().String())}
 		suspects[0].Exact = false
 	}
 	if len(suspects) > 0 {
-		a.ask(s, link{forces: true}, witness, []invert.Alternatives{suspects})
+		a.ask(ch, link{forces: true}, observation, []invert.Alternatives{suspects})
 	}
 }
 
 func (a *analyzer) newBlock(l level) []invert.Suspect {
-	if a.census().headers[l.meta.Header] || l.repetition != nil && len(l.repetition.stored) > 0 {
+	if a.stored().headers[l.meta.Header] || l.repetition != nil && len(l.repetition.stored) > 0 {
 		return nil
 	}
 	return []invert.Suspect{newBlockAt(l.meta, l.name)}
@@ -136,91 +134,29 @@ func gains(r *repetition, x *trace.Expansion, key addr.Key, mayBeNew bool) []inv
 }
 
 // deleted finds the first step of an instance's address that the configuration no longer gives.
-func (a *analyzer) deleted(s *subject) {
+func (a *analyzer) deleted(ch *instanceChange) {
 	if a.Config == nil {
-		a.withoutConfiguration(s)
+		a.withoutConfiguration(ch)
 		return
 	}
-	for _, l := range a.levels(s.Addr) {
+	for _, l := range a.levels(ch.Addr) {
 		if l.meta == nil {
-			s.add(&link{cause: a.removedBlock(s, l), forces: true})
+			ch.add(&link{cause: a.removedBlock(ch, l), forces: true})
 			return
 		}
 		now := a.planned.Expansion(l.in, l.meta)
 		if _, named := l.key.Name(); (l.meta.ForEach != nil) != named || (l.meta.Count != nil || named) == l.key.IsNone() {
-			s.add(&link{cause: a.repeatedOtherwise(l), forces: true})
+			ch.add(&link{cause: a.repeatedOtherwise(l), forces: true})
 			return
 		}
-		if now.Known && now.Has(l.key) || !now.Known && l.in != s.Addr.Module && s.Reason != plan.NoModule {
+		if now.Known && now.Has(l.key) || !now.Known && l.in != ch.Addr.Module && ch.Reason != plan.NoModule {
 			continue
 		}
 		old := a.applied.Expansion(l.in, l.meta)
-		if old.Has(l.key) && a.follow(s, link{forces: true}, l.repetition.divergences()) {
+		if old.Has(l.key) && a.follow(ch, link{forces: true}, l.repetition.divergences()) {
 			return
 		}
-		a.ask(s, link{forces: true}, l.repetition.witness, l.repetition.questions(old, l.key, false))
+		a.ask(ch, link{forces: true}, l.repetition.observation, l.repetition.questions(old, l.key, false))
 		return
 	}
-}
-
-func (a *analyzer) removedBlock(s *subject, l level) *Cause {
-	module := a.Config.Module(l.in)
-	if module.Downloaded {
-		return a.moduleUpgrade(module, hcl.Range{}, l.name+" is no longer in it")
-	}
-	name := l.name
-	if !l.in.IsRoot() {
-		name = l.in.Static().String() + "." + name
-	}
-	c := &Cause{Kind: Edit, Proven: true, Summary: name + " is no longer in the configuration", At: a.past.removedAt(l)}
-	for _, removed := range module.Removed {
-		if traversal, _ := hcl.AbsTraversalForExpr(removed.From); removed.From != nil && PathOf(traversal).String() == l.name {
-			c.At = removed.Header
-		}
-	}
-	if s.Action == plan.Delete {
-		c.Advice = "to keep the object, add a removed block with destroy = false; if it has a new name, a moved block"
-	}
-	return a.intern(name, c)
-}
-
-func (a *analyzer) repeatedOtherwise(l level) *Cause {
-	if l.meta.Module.Downloaded {
-		return a.moduleUpgrade(l.meta.Module, repeater(l.meta), l.name+" has other keys")
-	}
-	return a.intern(l.name, &Cause{
-		Kind: Edit, Proven: true, At: repeater(l.meta), Summary: l.name + " gained or lost count or for_each, so its instances have other keys",
-		Advice: "add a moved block for each instance that should stay",
-	})
-}
-
-// newReference blames a reference to a block that did not exist, since the reference must be as new as the block.
-func (a *analyzer) newReference(s *subject, l *link, to *subject) *Cause {
-	reasons := a.actionReasons(to)
-	if len(reasons) != 1 || !reasons[0].Cause.newBlock {
-		return nil
-	}
-	if s.Action == plan.Create && s.block != nil && !s.block.Module.Downloaded && !a.census().headers[s.block.Header] {
-		return a.blockIsNew(s.block.Header, s.Addr.Resource.Static().String(), true)
-	}
-	reference := l.trail.Owned()
-	// Inside a new module every reference is new. The one that counts names the module.
-	for at := l.trail; at != nil; at = at.Next {
-		if at.At.Filename == reasons[0].Cause.At.Filename && !at.Downloaded {
-			reference = at
-			break
-		}
-	}
-	if reference == nil || s.Action == plan.Create {
-		return nil
-	}
-	l.trail = reference.Next
-	return a.intern("", &Cause{
-		Kind: Edit, Proven: true, At: reference.At, Alternatives: []hcl.Range{reasons[0].Cause.At},
-		Summary: l.path.String() + " now refers to " + to.Addr.Resource.Static().String() + ", which is new",
-	})
-}
-
-func (a *analyzer) blockIsNew(at hcl.Range, name string, proven bool) *Cause {
-	return a.intern("", &Cause{Kind: Edit, Proven: proven, At: at, Summary: name + " is new", newBlock: true})
 }

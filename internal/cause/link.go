@@ -14,16 +14,16 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A link ties a change, or one argument of it, to what lies directly behind it: a cause, a doubt
+// A link ties a change, or one argument of it, to what lies directly behind it: a cause, a question
 // that becomes one, or a value upstream.
 type link struct {
 	path   plan.Path // nil for the change as a whole
 	forces bool
 
-	cause  *Cause
-	doubt  *narrow.Question
-	source *trace.Source
-	trail  *trace.Trail
+	cause    *Cause
+	question *narrow.Question
+	source   *trace.Source
+	trail    *trace.Trail
 
 	// stored and configured are the values at path, for a cause that starts here. They may be cty.NilVal.
 	stored, configured cty.Value
@@ -45,38 +45,38 @@ const (
 	resolved
 )
 
-func (s *subject) add(l *link) { s.links = append(s.links, l) }
+func (ch *instanceChange) add(l *link) { ch.links = append(ch.links, l) }
 
 // forcing reports whether the part at path forces the replacement.
-func (s *subject) forcing(path plan.Path) bool {
+func (ch *instanceChange) forcing(path plan.Path) bool {
 	pattern := path.Pattern()
-	return slices.ContainsFunc(s.ReplacePaths, func(forced plan.Path) bool {
+	return slices.ContainsFunc(ch.ReplacePaths, func(forced plan.Path) bool {
 		// A position in a set differs between the configuration and the plan.
 		return forced.Overlaps(path) || forced.Pattern() == pattern
 	})
 }
 
 // start links an argument to a cause that acts on it directly.
-func (a *analyzer) start(s *subject, path plan.Path, stored, configured cty.Value, c *Cause) {
-	s.add(&link{path: path, forces: s.forcing(path), cause: c, stored: stored, configured: configured})
+func (a *analyzer) start(ch *instanceChange, path plan.Path, stored, configured cty.Value, c *Cause) {
+	ch.add(&link{path: path, forces: ch.forcing(path), cause: c, stored: stored, configured: configured})
 }
 
 // ask links a change to each of the questions, and reports whether there are any.
-func (a *analyzer) ask(s *subject, model link, witness *narrow.Observation, questions []invert.Alternatives) bool {
-	count := len(s.links)
+func (a *analyzer) ask(ch *instanceChange, model link, observation *narrow.Observation, questions []invert.Alternatives) bool {
+	count := len(ch.links)
 	for _, question := range questions {
-		for _, question := range a.seeThroughAnswers(s, model, question) {
+		for _, question := range a.seeThroughAnswers(ch, model, question) {
 			l := model
-			l.doubt = &narrow.Question{Suspects: question, Observation: witness}
-			a.doubts = append(a.doubts, l.doubt)
-			s.add(&l)
+			l.question = &narrow.Question{Suspects: question, Observation: observation}
+			a.questions = append(a.questions, l.question)
+			ch.add(&l)
 		}
 	}
-	return len(s.links) > count
+	return len(ch.links) > count
 }
 
 // follow links a change to the sources at which the two worlds part, and reports whether there are any.
-func (a *analyzer) follow(s *subject, model link, divergences []trace.Divergence) bool {
+func (a *analyzer) follow(ch *instanceChange, model link, divergences []trace.Divergence) bool {
 	for _, d := range divergences {
 		l := model
 		l.trail = d.Trail
@@ -84,37 +84,37 @@ func (a *analyzer) follow(s *subject, model link, divergences []trace.Divergence
 			l.cause = a.unstable(d.Source)
 		} else {
 			l.source = d.Source
-			if a.examineAnswer(d.Source.Instance); a.editedWhileWaiting(s, l) {
+			if a.examineAnswer(d.Source.Instance); a.editedWhileWaiting(ch, l) {
 				continue
 			}
 		}
-		s.add(&l)
+		ch.add(&l)
 	}
 	return len(divergences) > 0
 }
 
 // resolve gives the causes behind a link, each with its chain up to the link's own change.
-func (a *analyzer) resolve(s *subject, l *link) []Reason {
+func (a *analyzer) resolve(ch *instanceChange, l *link) []Reason {
 	if l.state != unresolved {
 		return l.reasons
 	}
 	l.state = resolving
 	var reasons []Reason
 	if l.source != nil {
-		reasons = a.upstream(s, l)
+		reasons = a.upstream(ch, l)
 	} else {
-		if l.doubt != nil {
-			l.cause, l.trail = a.edit(s, l)
+		if l.question != nil {
+			l.cause, l.trail = a.edit(ch, l)
 		}
-		l.cause.Starts = append(l.cause.Starts, Start{s.Change, l.path, orNull(l.stored), orNull(l.configured)})
+		l.cause.Starts = append(l.cause.Starts, Start{ch.Change, l.path, orNull(l.stored), orNull(l.configured)})
 		reasons = []Reason{{Cause: l.cause}}
 	}
-	own := Step{Change: s.Change, Text: l.path.String(), At: s.place(l.path)}
+	own := Step{Change: ch.Change, Text: l.path.String(), At: ch.place(l.path)}
 	switch {
 	case l.trigger:
 		own.Text, own.At = "replace_triggered_by", l.at
-	case s.Action == plan.Read:
-		own.Text, own.At = readDuringApply, s.header()
+	case ch.Action == plan.Read:
+		own.Text, own.At = readDuringApply, ch.header()
 	}
 	for _, reason := range reasons {
 		last := reason.Last
@@ -126,10 +126,10 @@ func (a *analyzer) resolve(s *subject, l *link) []Reason {
 		}
 		step := own
 		step.Previous = last
-		if a.answers[s.Addr] == s {
-			step.Change, step.Text = nil, s.Addr.String()+" gets another "+l.path.String()
+		if a.answers[ch.Addr] == ch {
+			step.Change, step.Text = nil, ch.Addr.String()+" gets another "+l.path.String()
 		}
-		l.reasons = append(l.reasons, Reason{reason.Cause, &step})
+		l.reasons = append(l.reasons, Reason{Cause: reason.Cause, Last: &step})
 	}
 	l.state = resolved
 	return l.reasons
@@ -143,15 +143,15 @@ func orNull(v cty.Value) cty.Value {
 }
 
 // reasons gives each cause behind the wanted links once, those that force a replacement first.
-func (a *analyzer) reasons(s *subject, wanted func(*link) bool) []Reason {
+func (a *analyzer) reasons(ch *instanceChange, wanted func(*link) bool) []Reason {
 	var reasons []Reason
 	seen := map[*Cause]bool{}
 	for _, forces := range []bool{true, false} {
-		for _, l := range s.links {
+		for _, l := range ch.links {
 			if l.forces != forces || !wanted(l) {
 				continue
 			}
-			for _, reason := range a.resolve(s, l) {
+			for _, reason := range a.resolve(ch, l) {
 				if !seen[reason.Cause] {
 					seen[reason.Cause], reasons = true, append(reasons, reason)
 				}
@@ -164,33 +164,33 @@ func (a *analyzer) reasons(s *subject, wanted func(*link) bool) []Reason {
 func anyLink(*link) bool { return true }
 
 // actionReasons are the causes of a change's action: for a replacement, only those that force it.
-func (a *analyzer) actionReasons(s *subject) []Reason {
-	if reasons := a.reasons(s, func(l *link) bool { return l.forces }); len(reasons) > 0 {
+func (a *analyzer) actionReasons(ch *instanceChange) []Reason {
+	if reasons := a.reasons(ch, func(l *link) bool { return l.forces }); len(reasons) > 0 {
 		return reasons
 	}
-	return a.reasons(s, anyLink)
+	return a.reasons(ch, anyLink)
 }
 
 // reasonsAt are the causes of the change to one argument.
-func (a *analyzer) reasonsAt(s *subject, path plan.Path) []Reason {
-	if reasons := a.reasons(s, func(l *link) bool { return l.path != nil && l.path.Overlaps(path) }); len(reasons) > 0 {
+func (a *analyzer) reasonsAt(ch *instanceChange, path plan.Path) []Reason {
+	if reasons := a.reasons(ch, func(l *link) bool { return l.path != nil && l.path.Overlaps(path) }); len(reasons) > 0 {
 		return reasons
 	}
-	return a.reasons(s, func(l *link) bool { return l.path != nil && l.path.Head() == path.Head() })
+	return a.reasons(ch, func(l *link) bool { return l.path != nil && l.path.Head() == path.Head() })
 }
 
 // upstream finds why the attribute that a link reads is not what it was.
-func (a *analyzer) upstream(s *subject, l *link) []Reason {
+func (a *analyzer) upstream(ch *instanceChange, l *link) []Reason {
 	source := l.source
 	if source.Instance.Mode == addr.Data && a.Tracer != nil {
-		return a.throughLookup(s, l)
+		return a.throughLookup(ch, l)
 	}
 	from := a.byAddr[source.Instance]
 	if from == nil {
 		return []Reason{{Cause: a.driftOf(source.Instance, source.Path)}}
 	}
 	if from.Action == plan.Create && !l.trigger {
-		if c := a.newReference(s, l, from); c != nil {
+		if c := a.newReference(ch, l, from); c != nil {
 			return []Reason{{Cause: c}}
 		}
 	}
@@ -206,5 +206,5 @@ func (a *analyzer) upstream(s *subject, l *link) []Reason {
 	if value.Same(value.At(from.Before.Value(), source.Path...), value.At(from.After.Value(), source.Path...)) {
 		return []Reason{{Cause: a.driftOf(source.Instance, source.Path)}}
 	}
-	return a.throughUpdate(s, l, from)
+	return a.throughUpdate(ch, l, from)
 }

@@ -33,25 +33,25 @@ type Past struct {
 
 // A beginning is a link that ends at a cause.
 type beginning struct {
-	*subject
+	*instanceChange
 	*link
 }
 
 // date fills in the Past of each cause.
 func (a *analyzer) date(result *Result) {
 	beginnings := map[*Cause][]beginning{}
-	note := func(s *subject) {
-		for _, l := range s.links {
+	note := func(ch *instanceChange) {
+		for _, l := range ch.links {
 			if l.cause != nil {
-				beginnings[l.cause] = append(beginnings[l.cause], beginning{s, l})
+				beginnings[l.cause] = append(beginnings[l.cause], beginning{ch, l})
 			}
 		}
 	}
-	for _, s := range a.subjects {
-		note(s)
+	for _, ch := range a.changes {
+		note(ch)
 	}
-	for _, s := range a.answers {
-		note(s)
+	for _, ch := range a.answers {
+		note(ch)
 	}
 	for _, c := range result.Causes {
 		if c.Kind == Edit && len(beginnings[c]) > 0 && a.Config != nil {
@@ -65,7 +65,7 @@ func (a *analyzer) date(result *Result) {
 
 func (a *analyzer) findRemoval(c *Cause, b beginning) {
 	p := a.past
-	if b.doubt == nil || b.doubt.Best == nil {
+	if b.question == nil || b.question.Best == nil {
 		// A removed block has no text to span, unless the configuration has a removed block for it.
 		if c.Lineless = b.block == nil && c.At.Start == c.At.End; c.Lineless && p != nil {
 			levels := a.levels(b.Addr)
@@ -75,7 +75,7 @@ func (a *analyzer) findRemoval(c *Cause, b beginning) {
 		}
 		return
 	}
-	best := b.doubt.Best
+	best := b.question.Best
 	c.Lineless = best.Kind == invert.Given || best.Kind == invert.Removed && !p.touches(c.At) || c.At != best.At && c.At == b.header()
 	if p != nil && best.Kind == invert.Removed && c.Lineless {
 		c.Gone = p.removal(best)
@@ -101,9 +101,6 @@ func (p *past) split(result *Result, beginnings map[*Cause][]beginning) {
 				c.Origin = max(c.Origin, p.originAt(c, b))
 			}
 		}
-		if c.Kind == Edit && c.Origin == Pending {
-			c.Verdict = Review
-		}
 	}
 	for _, c := range followers {
 		c.Origin = p.originBehind(c, result)
@@ -112,31 +109,31 @@ func (p *past) split(result *Result, beginnings map[*Cause][]beginning) {
 
 func (p *past) originAt(c *Cause, b beginning) Origin {
 	switch {
-	case p.ignored(b.subject, b.link), c.Kind == Edit && b.doubt != nil && b.doubt.Best != nil && p.touched(b.doubt.Best):
+	case p.ignored(b.instanceChange, b.link), c.Kind == Edit && b.question != nil && b.question.Best != nil && p.touched(b.question.Best):
 		return SinceBase
 	case c.Kind == Drift:
 		return Pending
 	case b.Action == plan.Create, b.Action == plan.Delete, b.Action == plan.Forget:
-		has, known := p.has(b.subject)
+		has, known := p.has(b.instanceChange)
 		return originBy(has != (b.Action == plan.Create), known && (has != (b.Action == plan.Create) || !b.givenOutside()))
 	case b.block == nil || p.world().Body(b.Addr) == nil:
 		return Untold
 	}
 	then, now := p.world().Body(b.Addr), p.a.applied.Body(b.Addr)
 	if b.path != nil {
-		then, now = p.a.at(p.world(), b.subject, b.path), p.a.at(p.a.applied, b.subject, b.path)
+		then, now = p.a.at(p.world(), b.instanceChange, b.path), p.a.at(p.a.applied, b.instanceChange, b.path)
 	}
 	if value.Render(then.Value()) == value.Render(now.Value()) {
 		return originBy(false, p.knows(now))
 	}
 	// Two edits can meet in one value, and then the other one may be all that is new.
 	return originBy(!slices.ContainsFunc(b.links, func(other *link) bool {
-		return other.cause != c && other.doubt != nil && other.doubt.Best != nil && other.path.Overlaps(b.path) && p.touched(other.doubt.Best)
+		return other.cause != c && other.question != nil && other.question.Best != nil && other.path.Overlaps(b.path) && p.touched(other.question.Best)
 	}), true)
 }
 
 func (b beginning) givenOutside() bool {
-	return b.doubt != nil && b.doubt.Best != nil && b.doubt.Best.Kind == invert.Given
+	return b.question != nil && b.question.Best != nil && b.question.Best.Kind == invert.Given
 }
 
 func originBy(differs, known bool) Origin {
@@ -155,8 +152,8 @@ func (p *past) originBehind(c *Cause, result *Result) Origin {
 	setsOff := map[addr.Resource]bool{}
 	if len(c.Lookups) > 0 {
 		for _, wait := range p.a.pendingWaits(c.Lookups[0].Resource) {
-			for _, s := range p.a.subjects {
-				block := s.Addr.Static()
+			for _, ch := range p.a.changes {
+				block := ch.Addr.Static()
 				setsOff[block] = setsOff[block] || wait.Covers(block)
 			}
 		}

@@ -142,55 +142,55 @@ func extent(s *invert.Suspect) hcl.Range {
 }
 
 // at evaluates, in a world, the part of an argument that a link is about. It is nil without a block.
-func (a *analyzer) at(w *trace.World, s *subject, path plan.Path) *trace.Node {
+func (a *analyzer) at(w *trace.World, ch *instanceChange, path plan.Path) *trace.Node {
 	arg := &argument{name: path.Head(), attribute: path.Head()}
-	if a.mergesTags(s.Addr, arg.name) {
-		arg.attribute = a.Facts.DefaultTags(s.Addr.Type).Merged[0]
+	if a.mergesTags(ch.Addr, arg.name) {
+		arg.attribute = a.Facts.DefaultTags(ch.Addr.Type).Merged[0]
 	}
-	if n := a.evaluate(w, s.Addr, arg); n != nil {
+	if n := a.evaluate(w, ch.Addr, arg); n != nil {
 		return n.At(path[1:]...)
 	}
 	return nil
 }
 
 // reproduces reports whether the base gives what was applied, where the present configuration does not.
-func (p *past) reproduces(s *subject, l *link) bool {
+func (p *past) reproduces(ch *instanceChange, l *link) bool {
 	if p == nil {
 		return false
 	}
 	if l.path == nil {
-		has, known := p.has(s)
-		return known && has == (s.Action != plan.Create)
+		has, known := p.has(ch)
+		return known && has == (ch.Action != plan.Create)
 	}
-	whole, part := p.a.at(p.world(), s, l.path[:1]), p.a.at(p.world(), s, l.path)
+	whole, part := p.a.at(p.world(), ch, l.path[:1]), p.a.at(p.world(), ch, l.path)
 	if whole == nil || !part.Value().IsWhollyKnown() || part.Failed() {
 		return false
 	}
-	if witness := l.doubt.Observation; witness != nil && whole.Value().IsWhollyKnown() && !value.Same(whole.Value(), p.a.at(p.a.applied, s, l.path[:1]).Value()) {
-		if distance := witness.Measure(p.world()); !distance.Unknown && distance.Hard == 0 && (distance.Soft == 0 || !part.Value().IsNull()) {
+	if observation := l.question.Observation; observation != nil && whole.Value().IsWhollyKnown() && !value.Same(whole.Value(), p.a.at(p.a.applied, ch, l.path[:1]).Value()) {
+		if distance := observation.Measure(p.world()); !distance.Unknown && distance.Hard == 0 && (distance.Soft == 0 || !part.Value().IsNull()) {
 			return true
 		}
 	}
 	// Another part of the argument may have been pending in the base already.
-	return l.stored != cty.NilVal && value.Alike(part.Value(), l.stored) && !value.Same(part.Value(), p.a.at(p.a.applied, s, l.path).Value())
+	return l.stored != cty.NilVal && value.Alike(part.Value(), l.stored) && !value.Same(part.Value(), p.a.at(p.a.applied, ch, l.path).Value())
 }
 
 // agrees reports whether the base gives what the present configuration does, where a link is about.
-func (p *past) agrees(s *subject, l *link) bool {
+func (p *past) agrees(ch *instanceChange, l *link) bool {
 	if p == nil {
 		return false
 	}
 	if l.path == nil {
-		has, known := p.has(s)
-		return known && (s.Action == plan.Create && has || s.Action == plan.Delete && !has)
+		has, known := p.has(ch)
+		return known && (ch.Action == plan.Create && has || ch.Action == plan.Delete && !has)
 	}
-	then, now := p.a.at(p.world(), s, l.path), p.a.at(p.a.applied, s, l.path)
+	then, now := p.a.at(p.world(), ch, l.path), p.a.at(p.a.applied, ch, l.path)
 	return then != nil && now != nil && then.Value().IsWhollyKnown() && value.Same(then.Value(), now.Value()) && p.knows(now)
 }
 
 // has reports whether the base gives an instance, if it can tell.
-func (p *past) has(s *subject) (has, known bool) {
-	for _, l := range steps(s.Addr) {
+func (p *past) has(ch *instanceChange) (has, known bool) {
+	for _, l := range steps(ch.Addr) {
 		meta, loaded := p.meta(l)
 		if !loaded || meta == nil {
 			return false, loaded
@@ -223,8 +223,8 @@ func (p *past) meta(l level) (meta *config.Meta, loaded bool) {
 }
 
 // confirms reports whether the base gives what was applied, and the suspect's line is what changed since.
-func (p *past) confirms(s *subject, l *link, best *invert.Suspect) bool {
-	return p.touched(best) && !slices.ContainsFunc(l.doubt.Rivals, p.touched) && p.reproduces(s, l)
+func (p *past) confirms(ch *instanceChange, l *link, best *invert.Suspect) bool {
+	return p.touched(best) && !slices.ContainsFunc(l.question.Rivals, p.touched) && p.reproduces(ch, l)
 }
 
 // knows reports whether the base holds the old text of all that a value is made from. Git does not
@@ -239,19 +239,19 @@ func (p *past) knows(n *trace.Node) bool {
 }
 
 // unedited reports whether the base gives an argument the value that it has now.
-func (p *past) unedited(s *subject, arg *argument) bool {
+func (p *past) unedited(ch *instanceChange, arg *argument) bool {
 	if p == nil || p.Guessed || p.Plan != nil {
 		return false
 	}
-	n := p.a.evaluate(p.world(), s.Addr, arg)
+	n := p.a.evaluate(p.world(), ch.Addr, arg)
 	return n != nil && value.Same(n.Value(), arg.old.Value()) && p.knows(arg.old)
 }
 
 // edited reports whether the base gives an argument another value than it has now.
-func (p *past) edited(s *subject, arg *argument) bool {
+func (p *past) edited(ch *instanceChange, arg *argument) bool {
 	if p == nil {
 		return false
 	}
-	n := p.a.evaluate(p.world(), s.Addr, arg)
+	n := p.a.evaluate(p.world(), ch.Addr, arg)
 	return n != nil && n.Value().IsWhollyKnown() && !value.Same(n.Value(), arg.old.Value())
 }

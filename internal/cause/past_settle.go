@@ -5,26 +5,27 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/invert"
 )
 
 // maxSettledRivals bounds the other edited lines that are offered beside the best.
 const maxSettledRivals = 4
 
-// settle corrects a doubt by the base. Where that gives what was applied, the edit lies among the
+// settle corrects a question by the base. Where that gives what was applied, the edit lies among the
 // lines that differ from it, whatever the old value suggested.
-func (p *past) settle(s *subject, l *link) {
-	doubt := l.doubt
-	if !p.reproduces(s, l) {
+func (p *past) settle(ch *instanceChange, l *link) {
+	question := l.question
+	if !p.reproduces(ch, l) {
 		return
 	}
-	if doubt.Best != nil && p.touched(doubt.Best) {
-		doubt.Rivals = slices.DeleteFunc(doubt.Rivals, func(rival *invert.Suspect) bool { return !p.touched(rival) })
-		doubt.Strong = true
+	if question.Best != nil && p.touched(question.Best) {
+		question.Rivals = slices.DeleteFunc(question.Rivals, func(rival *invert.Suspect) bool { return !p.touched(rival) })
+		question.Strong = true
 		return
 	}
 	var edited []*invert.Suspect
-	for _, suspect := range slices.Concat(doubt.Suspects, p.editedLines(s, l)) {
+	for _, suspect := range slices.Concat(question.Suspects, p.editedLines(ch, l)) {
 		sameLine := func(other *invert.Suspect) bool {
 			return other.At.Filename == suspect.At.Filename && other.At.Start.Line == suspect.At.Start.Line
 		}
@@ -33,16 +34,16 @@ func (p *past) settle(s *subject, l *link) {
 		}
 	}
 	if len(edited) > 0 {
-		doubt.Best, doubt.Rivals, doubt.Strong = edited[0], edited[1:], true
+		question.Best, question.Rivals, question.Strong = edited[0], edited[1:], true
 	}
 }
 
 // editedLines makes a suspect of each expression behind a value that starts on an edited line.
-func (p *past) editedLines(s *subject, l *link) (suspects invert.Alternatives) {
+func (p *past) editedLines(ch *instanceChange, l *link) (suspects invert.Alternatives) {
 	if l.path == nil {
 		return nil
 	}
-	for part := range p.a.at(p.a.applied, s, l.path).Possibilities() {
+	for part := range p.a.at(p.a.applied, ch, l.path).Possibilities() {
 		if part.Expr == nil {
 			continue
 		}
@@ -55,22 +56,21 @@ func (p *past) editedLines(s *subject, l *link) (suspects invert.Alternatives) {
 }
 
 // unignored returns the cause for a difference that the base ignored, or nil.
-func (p *past) unignored(s *subject, l *link) *Cause {
-	if !p.ignored(s, l) || s.block.Module.Downloaded || l.doubt.Best != nil && p.touched(l.doubt.Best) {
+func (p *past) unignored(ch *instanceChange, l *link) *Cause {
+	if !p.ignored(ch, l) || ch.block.Module.Downloaded || l.question.Best != nil && p.touched(l.question.Best) {
 		return nil
 	}
-	return p.a.intern(l.path.Head(), &Cause{
-		Kind: Edit, Proven: !p.Guessed, At: s.header(), Alternatives: []hcl.Range{s.place(l.path)},
-		Summary: "ignore_changes no longer covers " + l.path.Pattern() + ", so the configured value takes the live one's place",
-	})
+	c := editAt(ch.header(), "ignore_changes no longer covers "+l.path.Pattern()+", so the configured value takes the live one's place", evidence.Reproduced.If(!p.Guessed))
+	c.Alternatives = []hcl.Range{ch.place(l.path)}
+	return p.a.intern(l.path.Head(), c)
 }
 
 // ignored reports whether the base's ignore_changes covered a link's path, and the present one does not.
-func (p *past) ignored(s *subject, l *link) bool {
-	if p == nil || l.path == nil || s.block == nil || s.ignores(l.path) {
+func (p *past) ignored(ch *instanceChange, l *link) bool {
+	if p == nil || l.path == nil || ch.block == nil || ch.ignores(l.path) {
 		return false
 	}
-	block := p.Config.Resource(s.Addr.Resource)
+	block := p.Config.Resource(ch.Addr.Resource)
 	return block != nil && ignored(block, l.path)
 }
 

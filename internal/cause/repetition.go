@@ -19,10 +19,10 @@ const maxRekeyed = 200
 
 // A repetition is the count or for_each of one block in one module instance, with the keys that it had.
 type repetition struct {
-	in      addr.Module
-	meta    *config.Meta
-	stored  []addr.Key
-	witness *narrow.Observation
+	in          addr.Module
+	meta        *config.Meta
+	stored      []addr.Key
+	observation *narrow.Observation
 	// rekeyed pairs each new key with the old one that it stands in for, and back.
 	rekeyed map[addr.Key]addr.Key
 	// divergences are the same for every instance.
@@ -55,13 +55,13 @@ func (a *analyzer) resourceRepetition(resource addr.Resource, block *config.Reso
 
 func (a *analyzer) callRepetition(in addr.Module, call *config.Call) *repetition {
 	return a.repetitionOf(in, &call.Meta, func() []addr.Key {
-		keys := a.census().calls[in.Child(call.Name, addr.Key{})]
+		keys := a.stored().calls[in.Child(call.Name, addr.Key{})]
 		if !a.Plan.Partial() {
 			return keys
 		}
 		keys = slices.Clone(keys)
 		for _, key := range a.planned.Expansion(in, &call.Meta).Keys {
-			if !slices.ContainsFunc(a.subjects, func(s *subject) bool { return in.Child(call.Name, key).Contains(s.Addr.Module) }) {
+			if !slices.ContainsFunc(a.changes, func(ch *instanceChange) bool { return in.Child(call.Name, key).Contains(ch.Addr.Module) }) {
 				keys = append(keys, key)
 			}
 		}
@@ -77,12 +77,12 @@ func (a *analyzer) repetitionOf(in addr.Module, meta *config.Meta, stored func()
 		return r
 	}
 	r := &repetition{in: in, meta: meta, stored: stored()}
-	r.witness = &narrow.Observation{
+	r.observation = &narrow.Observation{
 		Places:  func(w *trace.World) []trace.Place { return w.Expansion(in, meta).Node.Places(true) },
 		Measure: r.distance,
 	}
 	// What is not planned, or not applied, may differ for that reason alone.
-	r.witness.Unchanged = r.distance(a.planned) == narrow.Distance{} && len(a.Plan.Targets) == 0
+	r.observation.Unchanged = r.distance(a.planned) == narrow.Distance{} && len(a.Plan.Targets) == 0
 	r.divergences = sync.OnceValue(func() []trace.Divergence {
 		return trace.DivergeShape(a.planned.Expansion(in, meta).Node, a.applied.Expansion(in, meta).Node)
 	})

@@ -1,27 +1,42 @@
 package cause
 
-import "github.com/tfblame/tfblame/internal/plan"
+import (
+	"github.com/tfblame/tfblame/internal/evidence"
+	"github.com/tfblame/tfblame/internal/plan"
+)
+
+// Requested means that the change was asked for: by a taint, -replace or -destroy.
+const Requested Kind = "requested"
+
+var requestedKind = Definition{
+	Name: Requested, Verdict: Intended, ProvenBy: evidence.Stated, detect: (*analyzer).requested,
+	Summary: "The change was asked for: by a taint, -replace or -destroy.",
+	Detail:  "The delete of an object that a failed replacement left behind counts too. It lies at the block.",
+	Example: `# terraform plan -replace=aws_instance.web
+resource "aws_instance" "web" {}
+`,
+}
 
 // requested handles what the user asked for on the command line, and what a failed apply left. It
 // reports whether that is all there is to the change.
-func (a *analyzer) requested(s *subject) bool {
-	c := &Cause{Kind: Requested, Proven: true, At: s.header()}
-	block := s.Addr.Resource.Static().String()
+func (a *analyzer) requested(ch *instanceChange) bool {
+	c := &Cause{Kind: Requested, grounds: evidence.Stated, At: ch.header()}
+	block := ch.Addr.Resource.Static().String()
 	switch {
-	case a.Plan.Mode == plan.Destroy || s.Action == plan.Delete && s.Deposed == "" && a.destroysAll():
-		c.Summary, c.Proven, block = "This is a plan to destroy", a.Plan.Mode == plan.Destroy, ""
-	case s.Deposed != "":
+	case a.Plan.Mode == plan.Destroy || ch.Action == plan.Delete && ch.Deposed == "" && a.destroysAll():
+		c.Summary, c.uncertain, block = "This is a plan to destroy", a.Plan.Mode != plan.Destroy, ""
+	case ch.Deposed != "":
 		c.Summary = "An earlier apply replaced " + block + " and stopped before it deleted the old object"
-	case s.Reason == plan.Tainted:
+	case ch.Reason == plan.Tainted:
 		c.Summary = block + " is tainted"
 		c.Advice = "if the object is sound, keep it with terraform untaint"
-	case s.Reason == plan.Requested:
+	case ch.Reason == plan.Requested:
 		c.Summary = block + " is named with -replace"
 	default:
 		return false
 	}
-	s.add(&link{cause: a.intern(block, c), forces: true})
-	return s.Action != plan.Replace || s.block == nil
+	ch.add(&link{cause: a.intern(block, c), forces: true})
+	return ch.Action != plan.Replace || ch.block == nil
 }
 
 // destroysAll recognises a destroy plan in a form that does not name the mode: it only deletes, and
@@ -30,8 +45,8 @@ func (a *analyzer) destroysAll() bool {
 	if a.onlyDestroys == nil {
 		only := a.Plan.Form != plan.Saved
 		plain := false
-		for _, s := range a.subjects {
-			only, plain = only && s.Action == plan.Delete, plain || s.Reason == "" && s.Deposed == ""
+		for _, ch := range a.changes {
+			only, plain = only && ch.Action == plan.Delete, plain || ch.Reason == "" && ch.Deposed == ""
 		}
 		only = only && plain
 		a.onlyDestroys = &only

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -42,14 +43,14 @@ func rowsOf(instance addr.Instance) []row {
 // pairShifts finds the counts in which an element came or went before the end, so that each later
 // instance takes over its neighbour's values.
 func (a *analyzer) pairShifts() {
-	members := map[row][]*subject{}
+	members := map[row][]*instanceChange{}
 	var rows []row
-	for _, s := range a.subjects {
-		if s.Deposed != "" || s.Addr.Mode != addr.Managed || s.Reason == plan.Tainted {
+	for _, ch := range a.changes {
+		if ch.Deposed != "" || ch.Addr.Mode != addr.Managed || ch.Reason == plan.Tainted {
 			continue
 		}
-		for _, r := range rowsOf(s.Addr) {
-			if members[r] = append(members[r], s); len(members[r]) == 2 {
+		for _, r := range rowsOf(ch.Addr) {
+			if members[r] = append(members[r], ch); len(members[r]) == 2 {
 				rows = append(rows, r)
 			}
 		}
@@ -61,12 +62,12 @@ func (a *analyzer) pairShifts() {
 		}
 		c := a.shifted(r, members[r][0])
 		// With as many instances as before, the elements may have been edited in place.
-		c.Proven = c.Proven && slices.ContainsFunc(members[r], func(s *subject) bool { return s.Before == nil || s.After == nil })
+		c.uncertain = c.uncertain || !slices.ContainsFunc(members[r], func(ch *instanceChange) bool { return ch.Before == nil || ch.After == nil })
 		c.Moves = append(c.Moves, moves...)
-		for _, s := range members[r] {
+		for _, ch := range members[r] {
 			// An instance before the first that slid changes for reasons of its own.
-			if s.Action == plan.Create || s.Action == plan.Delete || slices.ContainsFunc(moves, func(m Move) bool { return m.From == s.Addr || m.To == s.Addr }) {
-				a.moved[s.Addr] = c
+			if ch.Action == plan.Create || ch.Action == plan.Delete || slices.ContainsFunc(moves, func(m Move) bool { return m.From == ch.Addr || m.To == ch.Addr }) {
+				a.moved[ch.Addr] = c
 			}
 		}
 	}
@@ -95,31 +96,31 @@ func (a *analyzer) computedFromIndex(m Move) bool {
 }
 
 // shifts pairs each instance with the neighbour whose old values it takes in all that differs.
-func shifts(members []*subject) []Move {
-	if !slices.ContainsFunc(members, func(s *subject) bool { return s.Before != nil && s.After != nil }) {
+func shifts(members []*instanceChange) []Move {
+	if !slices.ContainsFunc(members, func(ch *instanceChange) bool { return ch.Before != nil && ch.After != nil }) {
 		return nil
 	}
 	// Only what tells the old objects apart can show which of them an instance takes after.
-	holders := map[[2]string][]*subject{}
-	for _, s := range members {
-		for key, member := range value.Members(s.Before.Value()) {
-			if name, _ := key.Name(); givesUp(s, key) {
+	holders := map[[2]string][]*instanceChange{}
+	for _, ch := range members {
+		for key, member := range value.Members(ch.Before.Value()) {
+			if name, _ := key.Name(); givesUp(ch, key) {
 				at := [2]string{name, value.Render(member)}
-				holders[at] = append(holders[at], s)
+				holders[at] = append(holders[at], ch)
 			}
 		}
 	}
 	var moves []Move
-	taken := map[*subject]bool{}
-	for _, s := range members {
-		for key, after := range value.Members(s.After.Value()) {
+	taken := map[*instanceChange]bool{}
+	for _, ch := range members {
+		for key, after := range value.Members(ch.After.Value()) {
 			if !after.IsWhollyKnown() {
 				continue
 			}
 			name, _ := key.Name()
 			olds := holders[[2]string{name, value.Render(after)}]
-			if len(olds) == 1 && olds[0] != s && !taken[olds[0]] && !value.Empty(after) && takesAfter(s, olds[0]) {
-				moves, taken[olds[0]] = append(moves, Move{olds[0].Addr, s.Addr}), true
+			if len(olds) == 1 && olds[0] != ch && !taken[olds[0]] && !value.Empty(after) && takesAfter(ch, olds[0]) {
+				moves, taken[olds[0]] = append(moves, Move{olds[0].Addr, ch.Addr}), true
 				break
 			}
 		}
@@ -128,18 +129,18 @@ func shifts(members []*subject) []Move {
 }
 
 // givesUp reports whether an instance loses a value. One that it keeps has not slid anywhere.
-func givesUp(s *subject, key addr.Key) bool {
-	after := value.At(s.After.Value(), key)
-	return after.IsWhollyKnown() && !value.Alike(after, value.At(s.Before.Value(), key))
+func givesUp(ch *instanceChange, key addr.Key) bool {
+	after := value.At(ch.After.Value(), key)
+	return after.IsWhollyKnown() && !value.Alike(after, value.At(ch.Before.Value(), key))
 }
 
 // takesAfter reports whether most of the known values that are new to an instance are the old object's.
 // The rest may be made from the index itself.
-func takesAfter(s, old *subject) bool {
+func takesAfter(ch, old *instanceChange) bool {
 	same, other := 0, 0
-	for key, after := range value.Members(s.After.Value()) {
+	for key, after := range value.Members(ch.After.Value()) {
 		switch {
-		case !after.IsWhollyKnown() || value.Empty(after) || value.Alike(after, value.At(s.Before.Value(), key)):
+		case !after.IsWhollyKnown() || value.Empty(after) || value.Alike(after, value.At(ch.Before.Value(), key)):
 		case value.Alike(after, value.At(old.Before.Value(), key)):
 			same++
 		default:
@@ -149,16 +150,16 @@ func takesAfter(s, old *subject) bool {
 	return same > 0 && same >= other
 }
 
-func (a *analyzer) shifted(r row, s *subject) *Cause {
+func (a *analyzer) shifted(r row, ch *instanceChange) *Cause {
 	name := r.rest.Resource.Static().String()
 	var meta *config.Meta
 	if call := a.call(r.counted); !r.counted.IsRoot() && call != nil {
 		name, meta = r.counted.Static().String(), &call.Meta
-	} else if s.block != nil {
-		meta = &s.block.Meta
+	} else if ch.block != nil {
+		meta = &ch.block.Meta
 	}
 	c := &Cause{
-		Kind: Address, Proven: true, Shifted: true,
+		Kind: Address, grounds: evidence.SameObject, Readdressing: Readdressing{Shifted: true},
 		Summary: "The instances of " + name + " slide to other indexes, because an element came or went before the end of the list",
 		Advice:  "key the instances with for_each, and add moved blocks (tfblame fix)",
 	}

@@ -119,7 +119,7 @@ func (a *analyzer) unknownSources(s stall) []*trace.Source {
 
 func (a *analyzer) behindUnknown(s stall, source *trace.Source) (causes []*Cause) {
 	if from := a.byAddr[source.Instance]; from != nil {
-		user := &subject{Change: &plan.Change{Addr: source.Instance}}
+		user := &instanceChange{Change: &plan.Change{Addr: source.Instance}}
 		user.add(&link{source: source, trigger: true})
 		for _, reason := range a.reasons(user, anyLink) {
 			causes = append(causes, reason.Cause)
@@ -128,8 +128,8 @@ func (a *analyzer) behindUnknown(s stall, source *trace.Source) (causes []*Cause
 	}
 	if waits := a.Graph.Waits(source.Instance.Static()); source.Instance.Mode == addr.Data && len(waits) > 0 {
 		return []*Cause{a.intern("", &Cause{
-			Kind: DeferredRead, At: waits[0].At, Summary: "A lookup waits for apply, so its answer is unknown", Wait: &waits[0],
-			Advice: adviceOn(waits[0], source.Instance.Static()), Lookups: []addr.Instance{source.Instance},
+			Kind: DeferredRead, At: waits[0].At, Summary: "A lookup waits for apply, so its answer is unknown",
+			Advice: adviceOn(waits[0], source.Instance.Static()), Deferral: Deferral{Wait: &waits[0], Lookups: []addr.Instance{source.Instance}},
 		})}
 	}
 	return []*Cause{a.intern("stall", &Cause{Kind: Unexplained, At: s.at, Summary: "The output does not show why " + s.what + " is unknown"})}

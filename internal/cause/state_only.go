@@ -3,33 +3,47 @@ package cause
 import (
 	"slices"
 
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
+// StateOnly means that the values are equal; only their sensitivity differs.
+const StateOnly Kind = "state-only"
+
+var stateOnlyKind = Definition{
+	Name: StateOnly, Verdict: Intended, ProvenBy: evidence.Stated,
+	Summary: "The values are equal; only their sensitivity differs.",
+	Detail:  "The apply changes the state and nothing else. It lies at the argument.",
+	Example: `variable "endpoint" {
+  sensitive = true # new: each argument that uses it is updated, to the same value
+}
+`,
+}
+
 // stateOnly handles an update in which only the sensitivity of a value differs.
-func (a *analyzer) stateOnly(s *subject) bool {
-	if s.Action != plan.Update || !value.Same(s.Before.Value(), s.After.Value()) {
+func (a *analyzer) stateOnly(ch *instanceChange) bool {
+	if ch.Action != plan.Update || !value.Same(ch.Before.Value(), ch.After.Value()) {
 		return false
 	}
-	count := len(s.links)
+	count := len(ch.links)
 	mark := func(paths, others []plan.Path, summary string) {
 		for _, path := range paths {
-			if len(path) > 0 && !slices.ContainsFunc(others, func(other plan.Path) bool { return slices.Equal(path, other) }) && s.place(path) != s.header() {
-				c := &Cause{Kind: StateOnly, Proven: true, At: s.place(path), Summary: path.Pattern() + summary + "; its value is the same"}
-				s.add(&link{path: path, cause: a.intern("", c)})
+			if len(path) > 0 && !slices.ContainsFunc(others, func(other plan.Path) bool { return slices.Equal(path, other) }) && ch.place(path) != ch.header() {
+				c := &Cause{Kind: StateOnly, grounds: evidence.Stated, At: ch.place(path), Summary: path.Pattern() + summary + "; its value is the same"}
+				ch.add(&link{path: path, cause: a.intern("", c)})
 			}
 		}
 	}
-	mark(s.After.Sensitive, s.Before.Sensitive, " is now marked sensitive")
-	mark(s.Before.Sensitive, s.After.Sensitive, " is no longer marked sensitive")
-	if len(s.links) == count {
+	mark(ch.After.Sensitive, ch.Before.Sensitive, " is now marked sensitive")
+	mark(ch.Before.Sensitive, ch.After.Sensitive, " is no longer marked sensitive")
+	if len(ch.links) == count {
 		// Plan text marks a change of sensitivity. Without the mark, the text has merely lost what differs.
-		if a.Plan.Partial() && len(s.Before.Sensitive)+len(s.After.Sensitive) == 0 {
+		if a.Plan.Partial() && len(ch.Before.Sensitive)+len(ch.After.Sensitive) == 0 {
 			return false
 		}
-		c := &Cause{Kind: StateOnly, At: s.header(), Summary: "No value differs, so only the state's record of what is sensitive changes"}
-		s.add(&link{cause: a.intern("", c)})
+		c := &Cause{Kind: StateOnly, At: ch.header(), Summary: "No value differs, so only the state's record of what is sensitive changes"}
+		ch.add(&link{cause: a.intern("", c)})
 	}
 	return true
 }

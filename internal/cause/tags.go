@@ -17,17 +17,17 @@ func (a *analyzer) mergesTags(instance addr.Instance, name string) bool {
 
 // tagsArgument judges tags by the attribute that holds the merged ones, since a refresh can move
 // a tag between the resource's and the provider's. It is nil where that attribute does not change.
-func (a *analyzer) tagsArgument(s *subject) *argument {
-	fact := a.Facts.DefaultTags(s.Addr.Type)
-	if fact == nil || s.Addr.Mode != addr.Managed {
+func (a *analyzer) tagsArgument(ch *instanceChange) *argument {
+	fact := a.Facts.DefaultTags(ch.Addr.Type)
+	if fact == nil || ch.Addr.Mode != addr.Managed {
 		return nil
 	}
 	for _, name := range fact.Merged {
-		before, stored := value.Member(s.Before.Value(), addr.NameKey(name))
-		after, planned := value.Member(s.After.Value(), addr.NameKey(name))
+		before, stored := value.Member(ch.Before.Value(), addr.NameKey(name))
+		after, planned := value.Member(ch.After.Value(), addr.NameKey(name))
 		if (stored || planned) && !value.Alike(before, after) {
 			arg := &argument{name: fact.Own, attribute: name, before: before, after: after}
-			arg.now, arg.old = a.evaluate(a.planned, s.Addr, arg), a.evaluate(a.applied, s.Addr, arg)
+			arg.now, arg.old = a.evaluate(a.planned, ch.Addr, arg), a.evaluate(a.applied, ch.Addr, arg)
 			if !after.IsKnown() && arg.now.Known() {
 				arg.after = arg.now.Value()
 			}
@@ -39,13 +39,13 @@ func (a *analyzer) tagsArgument(s *subject) *argument {
 
 // pendingDefaultTags follows a default tag that is unknown. A provider that is given one plans
 // with none of them, so the plan shows other tags leaving and nothing of the unknown one.
-func (a *analyzer) pendingDefaultTags(s *subject, arg *argument) {
+func (a *analyzer) pendingDefaultTags(ch *instanceChange, arg *argument) {
 	if arg.attribute == arg.name || !arg.after.IsWhollyKnown() {
 		return
 	}
-	if now := a.defaultTags(a.planned, s.Addr); now != nil && !now.Value().IsWhollyKnown() {
-		a.follow(s, link{path: plan.Attr(arg.name), fact: "a default tag is unknown, so the provider plans with none of them"},
-			trace.Diverge(now, a.defaultTags(a.applied, s.Addr)))
+	if now := a.defaultTags(a.planned, ch.Addr); now != nil && !now.Value().IsWhollyKnown() {
+		a.follow(ch, link{path: plan.Attr(arg.name), fact: "a default tag is unknown, so the provider plans with none of them"},
+			trace.Diverge(now, a.defaultTags(a.applied, ch.Addr)))
 	}
 }
 
@@ -79,10 +79,10 @@ func (a *analyzer) evaluate(w *trace.World, instance addr.Instance, arg *argumen
 
 // storedPath turns a link's path into one that leads through the plan's own values. It ends at a
 // list or set of several elements, whose positions need not be the configuration's.
-func (a *analyzer) storedPath(s *subject, path plan.Path) plan.Path {
-	before, after := s.Before.Value(), s.After.Value()
-	if a.mergesTags(s.Addr, path.Head()) && value.Alike(value.At(before, path...), value.At(after, path...)) {
-		for _, name := range a.Facts.DefaultTags(s.Addr.Type).Merged {
+func (a *analyzer) storedPath(ch *instanceChange, path plan.Path) plan.Path {
+	before, after := ch.Before.Value(), ch.After.Value()
+	if a.mergesTags(ch.Addr, path.Head()) && value.Alike(value.At(before, path...), value.At(after, path...)) {
+		for _, name := range a.Facts.DefaultTags(ch.Addr.Type).Merged {
 			if merged := slices.Concat(plan.Attr(name), path[1:]); !value.Alike(value.At(before, merged...), value.At(after, merged...)) {
 				return merged
 			}

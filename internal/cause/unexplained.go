@@ -4,20 +4,33 @@ import (
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
+// Unexplained means that the evidence does not say.
+const Unexplained Kind = "unexplained"
+
+var unexplainedKind = Definition{
+	Name: Unexplained, Verdict: Review,
+	Summary: "The evidence does not say.",
+	Detail:  "The report says what is known and what would settle it. It lies at the argument.",
+	Example: `resource "example_widget" "main" {
+  name = "main" # the provider replaces it, and the plan shows no argument that differs
+}
+`,
+}
+
 // unexplained says what is known of a change, or of one argument, and what would settle it.
-func (a *analyzer) unexplained(s *subject, path plan.Path) *Cause {
-	if c := a.upgradeAlone(s, path); c != nil {
+func (a *analyzer) unexplained(ch *instanceChange, path plan.Path) *Cause {
+	if c := a.upgradeAlone(ch, path); c != nil {
 		return c
 	}
-	block := s.Addr.Resource.Static().String()
-	c := &Cause{Kind: Unexplained, At: s.place(path), Summary: "Nothing at hand says why " + block + " changes"}
+	block := ch.Addr.Resource.Static().String()
+	c := &Cause{Kind: Unexplained, At: ch.place(path), Summary: "Nothing at hand says why " + block + " changes"}
 	if path != nil {
 		c.Summary = "Nothing at hand says why " + path.Pattern() + " of " + block + " changes"
 	}
 	switch {
 	case a.Config == nil:
 		c.Advice = "pass the configuration with --dir, or a saved plan, which holds it"
-	case s.block == nil:
+	case ch.block == nil:
 		c.Evidence = []string{"The configuration has no such block, or its module is not installed"}
 		c.Advice = "pass the saved plan, which holds all the source, or run init in the configuration that was planned"
 	case a.Plan.Form != plan.Saved:
@@ -31,11 +44,11 @@ func (a *analyzer) unexplained(s *subject, path plan.Path) *Cause {
 }
 
 // undecided is for a change that several edits would explain equally well.
-func (a *analyzer) undecided(s *subject, l *link) *Cause {
-	c := a.unexplained(s, l.path)
-	if best := l.doubt.Best; best != nil && c.Kind == Unexplained && len(c.Alternatives) == 0 {
+func (a *analyzer) undecided(ch *instanceChange, l *link) *Cause {
+	c := a.unexplained(ch, l.path)
+	if best := l.question.Best; best != nil && c.Kind == Unexplained && len(c.Alternatives) == 0 {
 		c.Alternatives = append(c.Alternatives, best.At)
-		for _, rival := range l.doubt.Rivals {
+		for _, rival := range l.question.Rivals {
 			c.Alternatives = append(c.Alternatives, rival.At)
 		}
 		c.Evidence = append(c.Evidence, "The configuration gives another value than was applied, but the old value does not tell which of several lines was edited")

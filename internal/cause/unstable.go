@@ -1,6 +1,22 @@
 package cause
 
-import "github.com/tfblame/tfblame/internal/trace"
+import (
+	"github.com/tfblame/tfblame/internal/evidence"
+	"github.com/tfblame/tfblame/internal/trace"
+)
+
+// Unstable means that a function gives a new value on each run.
+const Unstable Kind = "unstable"
+
+var unstableKind = Definition{
+	Name: Unstable, Verdict: Avoidable, ProvenBy: evidence.Traced,
+	Summary: "A function gives a new value on each run.",
+	Detail:  "These are timestamp, plantimestamp, uuid and bcrypt. It lies at the call.",
+	Example: `locals {
+  tags = { Deployed = timestamp() } # every plan updates all that has these tags
+}
+`,
+}
 
 func (a *analyzer) unstable(source *trace.Source) *Cause {
 	advice := "keep the first value in a time_static resource, or ignore the one key that holds it (tfblame fix)"
@@ -8,7 +24,7 @@ func (a *analyzer) unstable(source *trace.Source) *Cause {
 		advice = "keep the first value in a random_* resource, or ignore the argument that holds it (tfblame fix)"
 	}
 	return a.intern("", &Cause{
-		Kind: Unstable, Proven: true, At: source.At, Advice: advice,
+		Kind: Unstable, grounds: evidence.Traced, At: source.At, Advice: advice,
 		Summary: source.Name + "() gives a new value on every run, so this plan never comes out empty",
 	})
 }

@@ -93,8 +93,8 @@ func (a *analyzer) supply(at hcl.Range) config.Supply {
 	return config.Supply{}
 }
 
-// origin says where a value comes from that no file spells out, or is "".
-func (a *analyzer) origin(best *invert.Suspect) string {
+// inputSource says where a value comes from that no file spells out, or is "".
+func (a *analyzer) inputSource(best *invert.Suspect) string {
 	switch from := a.Config.Passed[best.Name]; {
 	case a.supply(best.At).From != "":
 		return "The value comes from " + a.supply(best.At).From

@@ -34,7 +34,7 @@ func pick(words []string, analysis *Analysis) (func(*Problem) bool, error) {
 
 func isKind(word string) bool {
 	return check.IsRule(word) ||
-		slices.ContainsFunc(cause.Kinds(), func(kind cause.Description) bool { return string(kind.Name) == word }) ||
+		slices.ContainsFunc(cause.Kinds(), func(kind cause.Definition) bool { return string(kind.Name) == word }) ||
 		slices.ContainsFunc(hazard.Kinds(), func(kind hazard.Description) bool { return string(kind.Name) == word })
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A census counts what the last apply left, under the addresses that it has now.
-type census struct {
+// storedInstances lists what the last apply left, under the addresses that it has now.
+type storedInstances struct {
 	resources map[addr.Resource][]addr.Key
 	// calls holds the keys of each call's instances, under the call's address with no last key.
 	calls   map[addr.Module][]addr.Key
@@ -26,10 +26,12 @@ type census struct {
 	partial bool
 }
 
-func (c *census) holds(in addr.Module) bool { return in.IsRoot() || c.modules[in] || c.partial }
+func (c *storedInstances) holds(in addr.Module) bool {
+	return in.IsRoot() || c.modules[in] || c.partial
+}
 
-func (a *analyzer) takeCensus() *census {
-	c := &census{
+func (a *analyzer) listStored() *storedInstances {
+	c := &storedInstances{
 		resources: map[addr.Resource][]addr.Key{}, calls: map[addr.Module][]addr.Key{},
 		modules: map[addr.Module]bool{}, headers: map[hcl.Range]bool{}, partial: a.Plan.Partial(),
 	}
@@ -42,9 +44,9 @@ func (a *analyzer) takeCensus() *census {
 			all[instance] = true
 		}
 	}
-	for _, s := range a.subjects {
-		if s.Before != nil {
-			all[s.Addr] = true
+	for _, ch := range a.changes {
+		if ch.Before != nil {
+			all[ch.Addr] = true
 		}
 	}
 	for to, from := range a.renames {
@@ -63,7 +65,7 @@ func (a *analyzer) takeCensus() *census {
 	return c
 }
 
-func (a *analyzer) count(c *census, instance addr.Instance) {
+func (a *analyzer) count(c *storedInstances, instance addr.Instance) {
 	if len(c.resources[instance.Resource]) == 0 {
 		if block := a.block(instance.Resource); block != nil {
 			c.headers[block.Header] = true
@@ -93,7 +95,7 @@ func (a *analyzer) call(module addr.Module) *config.Call {
 // storedKeys returns the instances that a block had. Plan text names only some, so there the rest
 // are those that the configuration gives and the plan does not create.
 func (a *analyzer) storedKeys(resource addr.Resource, block *config.Resource) []addr.Key {
-	keys := a.census().resources[resource]
+	keys := a.stored().resources[resource]
 	if !a.Plan.Partial() {
 		return keys
 	}
@@ -116,13 +118,13 @@ func (a *analyzer) indexIdentities() map[string][]addr.Instance {
 	index := map[string][]addr.Instance{}
 	add := func(instance addr.Instance, object *plan.Object) {
 		for _, name := range identifiers {
-			if text, _ := value.Text(value.Attr(object.Value(), name)); text != "" && !slices.Contains(index[text], instance) && len(index[text]) < witnessesPerBlock {
+			if text, _ := value.Text(value.Attr(object.Value(), name)); text != "" && !slices.Contains(index[text], instance) && len(index[text]) < observedPerBlock {
 				index[text] = append(index[text], instance)
 			}
 		}
 	}
-	for _, s := range a.subjects {
-		add(s.Addr, s.Before)
+	for _, ch := range a.changes {
+		add(ch.Addr, ch.Before)
 	}
 	for _, instance := range sortedInstances(a.Plan.Prior) {
 		add(instance, a.Plan.Prior[instance])
@@ -132,8 +134,8 @@ func (a *analyzer) indexIdentities() map[string][]addr.Instance {
 
 // live returns an instance's attributes after the refresh.
 func (a *analyzer) live(instance addr.Instance) cty.Value {
-	if s := a.byAddr[instance]; s != nil && s.Before != nil {
-		return s.Before.Value()
+	if ch := a.byAddr[instance]; ch != nil && ch.Before != nil {
+		return ch.Before.Value()
 	}
 	return a.Plan.Prior[instance].Value()
 }

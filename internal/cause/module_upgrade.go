@@ -11,12 +11,24 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
-// maxUpgradeEvidence bounds the edits that are listed under one upgrade.
-const maxUpgradeEvidence = 5
+// ModuleUpgrade means that the edit lies inside a downloaded module.
+const ModuleUpgrade Kind = "module-upgrade"
+
+var moduleUpgradeKind = Definition{
+	Name: ModuleUpgrade, Verdict: Review, ProvenBy: evidence.OldVersion | evidence.Blocks,
+	Summary: "The edit lies inside a downloaded module.",
+	Detail:  "It lies at the call's version or source, and names the lines inside the module. The old version, from git or from --base-dir, proves it, and so does a state with blocks that the module lacks.",
+	Example: `module "service" {
+  source  = "terraform-aws-modules/ecs/aws//modules/service"
+  version = "6.5.0" # was 5.12.1
+}
+`,
+}
 
 const upgradeAdvice = "read the module's notes on upgrading, or pin the version that was applied"
 
@@ -137,7 +149,7 @@ func (a *analyzer) moduleUpgrade(module *config.Module, inside hcl.Range, what s
 	d := a.download(module)
 	name := d.Addr.String()
 	c := &Cause{
-		Kind: ModuleUpgrade, Proven: d.outgrown || d.moved && !a.Base.Guessed, At: upgradePlace(module),
+		Kind: ModuleUpgrade, grounds: evidence.Blocks.If(d.outgrown) | evidence.OldVersion.If(d.moved && !a.Base.Guessed), At: upgradePlace(module),
 		Summary: "The code of " + name + " is not what was applied",
 		Advice:  upgradeAdvice,
 	}
@@ -160,31 +172,25 @@ func packageDir(module *config.Module) string {
 	return strings.TrimSuffix(module.Dir, "/"+source[min(len(source), strings.LastIndex(source, "//")+2):])
 }
 
-func (c *Cause) cite(evidence string) {
-	if len(c.Evidence) < maxUpgradeEvidence && !slices.Contains(c.Evidence, evidence) {
-		c.Evidence = append(c.Evidence, evidence)
-	}
-}
-
 // throughUpgrade returns the cause for what looks like an edit of a module's inputs, where the
 // module is new and explains it better. Otherwise it is nil. A new default looks just like an input
 // that is no longer passed, and a new block like a new element of an input.
-func (a *analyzer) throughUpgrade(s *subject, l *link, best *invert.Suspect) *Cause {
-	if s.block == nil || !a.upgraded(s.block.Module) || a.past.touched(best) || a.past.agrees(s, l) {
+func (a *analyzer) throughUpgrade(ch *instanceChange, l *link, best *invert.Suspect) *Cause {
+	if ch.block == nil || !a.upgraded(ch.block.Module) || a.past.touched(best) || a.past.agrees(ch, l) {
 		return nil
 	}
-	what := l.path.Pattern() + " of " + localName(s.Addr.Resource) + " changes"
+	what := l.path.Pattern() + " of " + localName(ch.Addr.Resource) + " changes"
 	switch {
-	case l.path == nil && s.Action == plan.Create && !a.census().headers[s.block.Header]:
-		what = localName(s.Addr.Resource) + " is new"
+	case l.path == nil && ch.Action == plan.Create && !a.stored().headers[ch.block.Header]:
+		what = localName(ch.Addr.Resource) + " is new"
 	case l.path == nil && best.Kind == invert.Removed && best.Name == "":
 		return nil // an element of the user's own collection
-	case (best.Kind == invert.Changed || best.Kind == invert.Given) && l.doubt.Strong, best.Kind == invert.Added && !a.download(s.block.Module).moved:
+	case (best.Kind == invert.Changed || best.Kind == invert.Given) && l.question.Strong, best.Kind == invert.Added && !a.download(ch.block.Module).moved:
 		return nil
 	case l.path == nil:
-		what = localName(s.Addr.Resource) + " has other instances"
+		what = localName(ch.Addr.Resource) + " has other instances"
 	}
-	return a.moduleUpgrade(s.block.Module, s.place(l.path), what)
+	return a.moduleUpgrade(ch.block.Module, ch.place(l.path), what)
 }
 
 func localName(resource addr.Resource) string {

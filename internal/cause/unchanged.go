@@ -28,16 +28,16 @@ func (r *Result) Masks(instance addr.Instance, path plan.Path) []Mask {
 	if block == nil || instance.Mode != addr.Managed || a.planned.Body(instance) == nil {
 		return nil
 	}
-	s := a.byAddr[instance]
-	if s == nil {
-		s = &subject{Change: &plan.Change{Addr: instance, Before: a.Plan.Prior[instance], After: a.Plan.Prior[instance]}, block: block}
+	ch := a.byAddr[instance]
+	if ch == nil {
+		ch = &instanceChange{Change: &plan.Change{Addr: instance, Before: a.Plan.Prior[instance], After: a.Plan.Prior[instance]}, block: block}
 	}
-	if s.Action != "" && s.Action != plan.Update {
+	if ch.Action != "" && ch.Action != plan.Update {
 		return nil
 	}
-	masks := slices.DeleteFunc(slices.Concat(a.ignoring(s, path), a.unmanaged(s, path)), func(m Mask) bool { return path != nil && !m.Path.Overlaps(path) })
-	live := value.At(s.Before.Value(), path...)
-	if len(masks) > 0 || path == nil || !value.Alike(live, value.At(s.After.Value(), path...)) {
+	masks := slices.DeleteFunc(slices.Concat(a.ignoring(ch, path), a.unmanaged(ch, path)), func(m Mask) bool { return path != nil && !m.Path.Overlaps(path) })
+	live := value.At(ch.Before.Value(), path...)
+	if len(masks) > 0 || path == nil || !value.Alike(live, value.At(ch.After.Value(), path...)) {
 		return masks
 	}
 	summary := "Nothing masks " + path.String() + ": the configuration gives what the live object has"
@@ -47,31 +47,31 @@ func (r *Result) Masks(instance addr.Instance, path plan.Path) []Mask {
 	case n.Value().IsNull() && live.IsNull():
 		summary = "Neither the configuration nor the live object has " + path.String()
 	case len(trace.Mismatches(n, live, cty.NilVal)) > 0 && !n.Value().IsNull() && !value.IsCollection(live):
-		summary = "The provider takes the configured " + path.String() + " for the same as the live " + a.Secrets.Show(s.Change, path, live)
+		summary = "The provider takes the configured " + path.String() + " for the same as the live " + a.Secrets.Show(ch.Change, path, live)
 	}
-	return []Mask{{path, summary, s.place(path)}}
+	return []Mask{{path, summary, ch.place(path)}}
 }
 
-func (a *analyzer) ignoring(s *subject, asked plan.Path) (masks []Mask) {
-	body := a.planned.Body(s.Addr)
+func (a *analyzer) ignoring(ch *instanceChange, asked plan.Path) (masks []Mask) {
+	body := a.planned.Body(ch.Addr)
 	add := func(path plan.Path, at hcl.Range) {
-		n, live := body.At(path...), value.At(s.Before.Value(), path...)
-		a.taint(s, n, path)
+		n, live := body.At(path...), value.At(ch.Before.Value(), path...)
+		a.taint(ch, n, path)
 		differs := !a.Plan.Partial() && slices.ContainsFunc(trace.Mismatches(n, live, cty.NilVal), func(m trace.Mismatch) bool { return m.Kind != trace.Unset && !m.Cosmetic() })
 		switch {
 		case differs || !n.Value().IsWhollyKnown() && !live.IsNull():
-			masks = append(masks, Mask{path, "ignore_changes keeps " + path.String() + " at " + a.Secrets.Show(s.Change, path, live) +
-				", though the configuration gives " + a.Secrets.Show(s.Change, path, n.Value()), at})
+			masks = append(masks, Mask{path, "ignore_changes keeps " + path.String() + " at " + a.Secrets.Show(ch.Change, path, live) +
+				", though the configuration gives " + a.Secrets.Show(ch.Change, path, n.Value()), at})
 		case asked != nil || a.Plan.Partial() || n.Value().IsNull() && !value.Empty(live):
 			masks = append(masks, Mask{path, "ignore_changes covers " + path.String() + ", so no edit of it reaches a plan", at})
 		}
 	}
-	for _, entry := range s.block.IgnoreChanges {
+	for _, entry := range ch.block.IgnoreChanges {
 		if path := PathOf(entry.Traversal); len(path) > 0 {
 			add(path, entry.Expr.Range())
 		}
 	}
-	switch all := s.block.IgnoreAll; {
+	switch all := ch.block.IgnoreAll; {
 	case all != nil && asked != nil:
 		add(asked, all.SrcRange)
 	case all != nil:
@@ -84,21 +84,21 @@ func (a *analyzer) ignoring(s *subject, asked plan.Path) (masks []Mask) {
 
 // unmanaged lists the arguments that the configuration leaves out, where that keeps the live value.
 // Most objects have many, so only those are listed that were asked about, were set in the base, or hold inline children.
-func (a *analyzer) unmanaged(s *subject, asked plan.Path) (masks []Mask) {
-	for key, live := range value.Members(s.Before.Value()) {
+func (a *analyzer) unmanaged(ch *instanceChange, asked plan.Path) (masks []Mask) {
+	for key, live := range value.Members(ch.Before.Value()) {
 		name, _ := key.Name()
 		path := plan.Path{key}
-		schema, known := a.Facts.Argument(s.Addr.Type, name)
-		set := a.planned.Body(s.Addr).Member(key).Value()
+		schema, known := a.Facts.Argument(ch.Addr.Type, name)
+		set := a.planned.Body(ch.Addr).Member(key).Value()
 		// A dynamic block with no elements is as good as left out.
-		unset := set.IsNull() || s.block.Body.Attributes[name] == nil && value.Empty(set)
-		if value.Empty(live) || !unset || known && !schema.OptionalComputed && !schema.Block || s.ignores(path) || !value.Same(live, value.At(s.After.Value(), key)) {
+		unset := set.IsNull() || ch.block.Body.Attributes[name] == nil && value.Empty(set)
+		if value.Empty(live) || !unset || known && !schema.OptionalComputed && !schema.Block || ch.ignores(path) || !value.Same(live, value.At(ch.After.Value(), key)) {
 			continue
 		}
 		// Children that have resources of their own are managed there.
-		children := slices.DeleteFunc(a.Facts.Ownerships(s.Addr.Type), func(o facts.Ownership) bool { return o.Parent != s.Addr.Type || o.Argument != name })
+		children := slices.DeleteFunc(a.Facts.Ownerships(ch.Addr.Type), func(o facts.Ownership) bool { return o.Parent != ch.Addr.Type || o.Argument != name })
 		inline := len(children) > 0 && !slices.ContainsFunc(children, func(o facts.Ownership) bool { return len(a.kept(o.Child)) > 0 })
-		wasSet := a.past != nil && a.past.world().Body(s.Addr) != nil && !value.Empty(a.past.world().Body(s.Addr).Member(key).Value())
+		wasSet := a.past != nil && a.past.world().Body(ch.Addr) != nil && !value.Empty(a.past.world().Body(ch.Addr).Member(key).Value())
 		if asked == nil && !inline && !wasSet {
 			continue
 		}
@@ -106,7 +106,7 @@ func (a *analyzer) unmanaged(s *subject, asked plan.Path) (masks []Mask) {
 		if value.IsSequence(live) {
 			summary = name + " is not set, which the provider takes as unmanaged, so what the live object has stays. " + name + " = [] removes it, where the provider allows that"
 		}
-		masks = append(masks, Mask{path, summary, s.place(path)})
+		masks = append(masks, Mask{path, summary, ch.place(path)})
 	}
 	return masks
 }

@@ -15,19 +15,19 @@ import (
 
 // A large plan is sampled: some instances of each block, and some of those beside a change.
 const (
-	witnessesPerBlock = 24
-	witnessesNearby   = 400
+	observedPerBlock = 24
+	observedNearby   = 400
 )
 
-func (a *analyzer) argumentWitness(s *subject, arg *argument) *narrow.Observation {
-	if arg.witness == nil {
-		arg.witness = a.valueWitness(s.Addr, &argument{name: arg.name, attribute: arg.attribute}, arg.before)
+func (a *analyzer) argumentObservation(ch *instanceChange, arg *argument) *narrow.Observation {
+	if arg.observation == nil {
+		arg.observation = a.valueObservation(ch.Addr, &argument{name: arg.name, attribute: arg.attribute}, arg.before)
 	}
-	return arg.witness
+	return arg.observation
 }
 
-// valueWitness says that an argument held stored. With cty.NilVal, it held what the old world gives.
-func (a *analyzer) valueWitness(instance addr.Instance, arg *argument, stored cty.Value) *narrow.Observation {
+// valueObservation says that an argument held stored. With cty.NilVal, it held what the old world gives.
+func (a *analyzer) valueObservation(instance addr.Instance, arg *argument, stored cty.Value) *narrow.Observation {
 	return &narrow.Observation{
 		Places: func(w *trace.World) []trace.Place {
 			if n := a.evaluate(w, instance, arg); n != nil {
@@ -49,19 +49,19 @@ func (a *analyzer) valueWitness(instance addr.Instance, arg *argument, stored ct
 	}
 }
 
-// witnesses lists what the state says of the arguments and the instances of each block.
-func (a *analyzer) witnesses() []*narrow.Observation {
+// observations lists what the state says of the arguments and the instances of each block.
+func (a *analyzer) observations() []*narrow.Observation {
 	near := map[addr.Module]bool{}
 	nearKeys := map[addr.Key]bool{}
-	for _, s := range a.subjects {
-		near[s.Addr.Module], nearKeys[s.Addr.Key] = !s.Addr.Module.IsRoot(), !s.Addr.Key.IsNone()
+	for _, ch := range a.changes {
+		near[ch.Addr.Module], nearKeys[ch.Addr.Key] = !ch.Addr.Module.IsRoot(), !ch.Addr.Key.IsNone()
 	}
-	spare := witnessesNearby
-	var witnesses []*narrow.Observation
+	spare := observedNearby
+	var observations []*narrow.Observation
 	for _, module := range a.Config.Modules() {
-		instances := slices.DeleteFunc(a.applied.Modules(module), func(in addr.Module) bool { return !a.census().holds(in) })
+		instances := slices.DeleteFunc(a.applied.Modules(module), func(in addr.Module) bool { return !a.stored().holds(in) })
 		for _, block := range sortedBlocks(module) {
-			left := witnessesPerBlock
+			left := observedPerBlock
 			sampled := func(instance addr.Instance) bool {
 				if left--; left < 0 && spare > 0 && (near[instance.Module] || nearKeys[instance.Key]) {
 					spare--
@@ -70,52 +70,52 @@ func (a *analyzer) witnesses() []*narrow.Observation {
 				return left >= 0
 			}
 			for _, in := range instances {
-				witnesses = append(witnesses, a.blockWitnesses(in, block, sampled)...)
+				observations = append(observations, a.blockObservations(in, block, sampled)...)
 			}
 		}
 		for _, call := range sortedCalls(module) {
-			for _, in := range instances[:min(len(instances), witnessesPerBlock)] {
+			for _, in := range instances[:min(len(instances), observedPerBlock)] {
 				if r := a.callRepetition(in, call); r != nil {
-					witnesses = append(witnesses, r.witness)
+					observations = append(observations, r.observation)
 				}
 			}
 		}
 	}
-	return witnesses
+	return observations
 }
 
-func (a *analyzer) blockWitnesses(in addr.Module, block *config.Resource, sampled func(addr.Instance) bool) []*narrow.Observation {
+func (a *analyzer) blockObservations(in addr.Module, block *config.Resource, sampled func(addr.Instance) bool) []*narrow.Observation {
 	resource := block.Addr
 	resource.Module = in
 	if resource.Mode == addr.Ephemeral || resource.Mode == addr.Data && a.Plan.Form != plan.Saved {
 		return nil
 	}
-	var witnesses []*narrow.Observation
+	var observations []*narrow.Observation
 	if repeats(&block.Meta) && sampled(resource.Instance(addr.Key{})) {
-		witnesses = append(witnesses, a.resourceRepetition(resource, block).witness)
+		observations = append(observations, a.resourceRepetition(resource, block).observation)
 	}
 	if resource.Mode == addr.Data {
-		return witnesses
+		return observations
 	}
 	for _, key := range a.storedKeys(resource, block) {
 		if instance := resource.Instance(key); sampled(instance) {
-			witnesses = append(witnesses, a.instanceWitnesses(instance, block)...)
+			observations = append(observations, a.instanceObservations(instance, block)...)
 		}
 	}
-	return witnesses
+	return observations
 }
 
-func (a *analyzer) instanceWitnesses(instance addr.Instance, block *config.Resource) []*narrow.Observation {
-	s, body := a.byAddr[instance], a.applied.Body(instance)
-	if body == nil || s != nil && (s.Before == nil || s.After == nil) || a.moved[instance] != nil {
+func (a *analyzer) instanceObservations(instance addr.Instance, block *config.Resource) []*narrow.Observation {
+	ch, body := a.byAddr[instance], a.applied.Body(instance)
+	if body == nil || ch != nil && (ch.Before == nil || ch.After == nil) || a.moved[instance] != nil {
 		return nil
 	}
 	before := a.Plan.Prior[instance].Value()
 	after := before
-	if s != nil {
-		before, after = s.Before.Value(), s.After.Value()
+	if ch != nil {
+		before, after = ch.Before.Value(), ch.After.Value()
 	}
-	var witnesses []*narrow.Observation
+	var observations []*narrow.Observation
 	for _, key := range body.Keys() {
 		name, _ := key.Name()
 		if ignored(block, plan.Path{key}) {
@@ -133,9 +133,9 @@ func (a *analyzer) instanceWitnesses(instance addr.Instance, block *config.Resou
 		if a.Plan.Partial() {
 			stored = cty.NilVal
 		}
-		witness := a.valueWitness(instance, arg, stored)
-		witness.Unchanged = unchanged && !slices.ContainsFunc(block.IgnoreChanges, func(entry config.Entry) bool { return PathOf(entry.Traversal).Head() == name })
-		witnesses = append(witnesses, witness)
+		observation := a.valueObservation(instance, arg, stored)
+		observation.Unchanged = unchanged && !slices.ContainsFunc(block.IgnoreChanges, func(entry config.Entry) bool { return PathOf(entry.Traversal).Head() == name })
+		observations = append(observations, observation)
 	}
-	return witnesses
+	return observations
 }

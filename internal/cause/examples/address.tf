@@ -1,3 +1,0 @@
-resource "random_password" "database" { # was "db", and there is no moved block
-  length = 24
-}

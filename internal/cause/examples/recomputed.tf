@@ -1,3 +1,0 @@
-resource "random_id" "suffix" {
-  keepers = { name = terraform_data.settings.output.name } # unknown whenever any input changes
-}

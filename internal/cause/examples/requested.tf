@@ -1,2 +1,0 @@
-# terraform plan -replace=aws_instance.web
-resource "aws_instance" "web" {}

@@ -1,3 +1,0 @@
-variable "endpoint" {
-  sensitive = true # new: each argument that uses it is updated, to the same value
-}

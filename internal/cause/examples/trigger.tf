@@ -1,3 +1,0 @@
-lifecycle {
-  replace_triggered_by = [aws_vpc.main] # a new tag on the VPC fires it too
-}

@@ -1,3 +1,0 @@
-locals {
-  tags = { Deployed = timestamp() } # every plan updates all that has these tags
-}
