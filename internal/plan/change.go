@@ -61,6 +61,8 @@ type Change struct {
 
 	// Before is nil for a create or a read, and After for a delete or a forget.
 	Before, After *Object
+	// Identity is the resource identity that the provider stored with Before, if it has one.
+	Identity *Object
 	// Elided lists the collections and blocks, the object itself among them (the empty path), in
 	// which plan text hid unchanged content. In such a list, positions are those of what was shown.
 	Elided []Path

@@ -24,6 +24,7 @@ type jsonResourceChange struct {
 type jsonChange struct {
 	Actions         []string
 	Before, After   rawValue
+	BeforeIdentity  rawValue     `json:"before_identity"`
 	AfterUnknown    rawValue     `json:"after_unknown"`
 	BeforeSensitive rawValue     `json:"before_sensitive"`
 	AfterSensitive  rawValue     `json:"after_sensitive"`
@@ -92,6 +93,7 @@ func (c jsonChange) decode() (*plan.Change, error) {
 	}
 	change.Importing = c.Importing != nil
 	change.Before = jsonObject(c.Before, nil, c.BeforeSensitive)
+	change.Identity = jsonObject(c.BeforeIdentity, nil, nil)
 	if change.Action == plan.NoOp && bytes.Equal(c.Before, c.After) && bytes.Equal(c.BeforeSensitive, c.AfterSensitive) {
 		change.After = change.Before
 	} else if change.Action != plan.Delete && change.Action != plan.Forget {

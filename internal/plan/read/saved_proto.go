@@ -132,6 +132,8 @@ func (w *wire) change(message []byte) *plan.Change {
 			afterSensitive = append(afterSensitive, w.path(f.bytes))
 		case 5:
 			change.Importing = true
+		case 7:
+			change.Identity = packedObject(w.packed(f.bytes), nil)
 		}
 	}
 	switch {

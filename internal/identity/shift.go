@@ -1,0 +1,162 @@
+package identity
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/value"
+)
+
+// Shift is a count in which an element came or went before the end, so that the later instances
+// take over their neighbours' values.
+type Shift struct {
+	// Block, such as module.NAME or TYPE.NAME, has the count, and In is the module instance that declares it.
+	In    addr.Module
+	Block string
+	// Resized is false where there are as many instances as before. They may then have been edited in place.
+	Resized bool
+	// Pairs holds each object that belongs at another index, also those that the plan leaves alone.
+	Pairs []Pair
+	// Affected are the instances that change because of the shift, or come and go with it.
+	Affected []addr.Instance
+}
+
+// A row is the instances of one count. An element of it is one object, or all those of a module instance.
+type row struct {
+	declaration
+	depth    int
+	elements map[int][]*plan.Change
+	// rewrites is set where an object changes at its own index. Without one, nothing has slid.
+	rewrites bool
+}
+
+// findShifts looks at outer counts first, since a shift of a module takes all its blocks along.
+func (s *scene) findShifts() []Shift {
+	var shifts []Shift
+	affected := map[addr.Instance]bool{}
+	for _, r := range s.rows() {
+		for index, objects := range r.elements {
+			r.elements[index] = slices.DeleteFunc(objects, func(c *plan.Change) bool { return affected[c.Addr] })
+		}
+		if shift := s.shiftIn(r); len(shift.Pairs) > 0 {
+			for _, instance := range shift.Affected {
+				affected[instance] = true
+			}
+			shifts = append(shifts, shift)
+		}
+	}
+	return shifts
+}
+
+func (s *scene) rows() []*row {
+	var rows []*row
+	byDeclaration := map[declaration]*row{}
+	for _, change := range s.Plan.Changes {
+		if change.Deposed != "" || change.Addr.Mode != addr.Managed || !counted(change.Addr) {
+			continue
+		}
+		for depth, at := range stepsOf(change.Addr) {
+			index, isIndex := at.key.Index()
+			if !isIndex {
+				continue
+			}
+			r := byDeclaration[at.declaration]
+			if r == nil {
+				r = &row{declaration: at.declaration, depth: depth, elements: map[int][]*plan.Change{}}
+				byDeclaration[at.declaration], rows = r, append(rows, r)
+			}
+			r.elements[index] = append(r.elements[index], change)
+			r.rewrites = r.rewrites || change.Action == plan.Update || change.Action == plan.Replace
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b *row) int { return a.depth - b.depth })
+	return slices.DeleteFunc(rows, func(r *row) bool { return !r.rewrites || len(r.elements) < 2 })
+}
+
+func counted(instance addr.Instance) bool {
+	_, found := instance.Key.Index()
+	for module := instance.Module; !found && !module.IsRoot(); {
+		var key addr.Key
+		module, _, key = module.Split()
+		_, found = key.Index()
+	}
+	return found
+}
+
+// within names an object inside its element.
+func (r *row) within(change *plan.Change) string { return spell(stepsOf(change.Addr)[r.depth+1:]) }
+
+// A trait is one value of one of an element's objects.
+type trait struct {
+	object string
+	leaf
+}
+
+// A location says where a trait is held.
+type location struct {
+	change *plan.Change
+	path   plan.Path
+	isText bool
+}
+
+// An element holds the traits at one index, before and after the plan.
+type element struct {
+	before, after map[trait]location
+	objects       map[string]*plan.Change
+}
+
+func (s *scene) elementAt(r *row, index int) *element {
+	e := &element{map[trait]location{}, map[trait]location{}, map[string]*plan.Change{}}
+	for _, change := range r.elements[index] {
+		name := r.within(change)
+		e.objects[name] = change
+		add := func(traits map[trait]location, object cty.Value) {
+			eachLeaf(object, nil, func(path plan.Path, v cty.Value) {
+				traits[trait{name, leafAt(path, v)}] = location{change, path, v.Type() == cty.String}
+			})
+		}
+		add(e.before, change.Before.Value())
+		add(e.after, change.After.Value())
+		// What plan text hides is unchanged, so the configuration gives it.
+		if s.Plan.Partial() && s.applied != nil && change.Before != nil && change.After != nil && s.applied.Body(change.Addr) != nil {
+			eachLeaf(s.applied.Body(change.Addr).Value(), nil, func(path plan.Path, v cty.Value) {
+				if value.At(change.After.Value(), path...).IsNull() && !value.IsSequence(value.At(change.After.Value(), path[0])) {
+					at, where := trait{name, leafAt(path, v)}, location{change, path, v.Type() == cty.String}
+					e.before[at], e.after[at] = where, where
+				}
+			})
+		}
+	}
+	return e
+}
+
+func (s *scene) shiftIn(r *row) Shift {
+	l := s.lineUp(r)
+	origins := l.origins()
+	shift := Shift{In: r.in, Block: r.name}
+	left := map[int]bool{}
+	for _, to := range slices.Sorted(maps.Keys(origins)) {
+		left[origins[to]] = true
+		shift.Pairs = append(shift.Pairs, l.pairs(origins[to], to)...)
+	}
+	for _, index := range l.indexes {
+		// An instance before the first that slid changes for reasons of its own.
+		_, slid := origins[index]
+		comesOrGoes := all(r.elements[index], plan.Create) || all(r.elements[index], plan.Delete)
+		shift.Resized = shift.Resized || comesOrGoes
+		for _, change := range r.elements[index] {
+			if (slid || left[index] || comesOrGoes) && change.Action != plan.NoOp && change.Reason != plan.Tainted {
+				shift.Affected = append(shift.Affected, change.Addr)
+			}
+		}
+	}
+	return shift
+}
+
+func all(objects []*plan.Change, action plan.Action) bool {
+	return !slices.ContainsFunc(objects, func(c *plan.Change) bool { return c.Action != action })
+}
