@@ -1,12 +1,12 @@
 package cause
 
 import (
-	"maps"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/evidence"
+	"github.com/tfblame/tfblame/internal/identity"
 	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -20,6 +20,7 @@ var addressKind = Definition{
 	Name: Address, Verdict: Avoidable, ProvenBy: evidence.SameObject, detect: (*analyzer).readdressed,
 	Summary: "The same object has a new address.",
 	Detail: "A block was renamed, moved or given other keys, or the instances of a count slid to other indexes. It lies at the new block, or at its count or for_each. " +
+		"Objects are [paired by identity](pairing.md), and where several pairings fit, the cause says so. " +
 		"A rename is likely: a deleted object and a new one with the same arguments may still be meant as two.",
 	Example: `resource "random_password" "database" { # was "db", and there is no moved block
   length = 24
@@ -32,189 +33,98 @@ type Readdressing struct {
 	Moves []Move
 	// Shifted marks moves that slid within a count.
 	Shifted bool
+	// Tie is set, and there are no Moves, where the evidence does not say which object is which.
+	Tie *identity.Tie
 }
 
 // Move is one object's old and new address.
-type Move struct{ From, To addr.Instance }
+type Move = identity.Pair
 
-const (
-	// maxRounds bounds how long a chain of renamed blocks, each referring to the last, is paired.
-	maxRounds = 12
-	// maxCandidates bounds how many old objects one new one is compared with.
-	maxCandidates = 40
-)
-
-// pairAddresses finds the objects that are deleted under one address and created under another.
-// Each round's pairs let the next see through references to them.
+// pairAddresses finds the objects that have new addresses, and lets the applied world see through the renames.
 func (a *analyzer) pairAddresses() {
-	a.pairShifts()
-	var created []*instanceChange
-	gone := newShelf()
-	for _, ch := range a.changes {
-		switch {
-		case ch.Deposed != "" || a.moved[ch.Addr] != nil:
-		case ch.Action == plan.Create && a.drift[ch.Addr] == nil:
-			created = append(created, ch)
-		case ch.Action == plan.Delete:
-			gone.add(ch)
-		}
+	in := identity.Input{Plan: a.Plan, Index: a.Index, Facts: a.Facts, Config: a.Config, Tracer: a.Tracer}
+	if a.past != nil {
+		in.Relabellings = identity.Relabelled(a.past.Config, a.Config)
 	}
-	for range maxRounds {
-		count := len(a.renames)
-		for _, ch := range created {
-			if a.moved[ch.Addr] != nil {
-				continue
-			}
-			if old := a.sameObject(ch, gone); old != nil {
-				a.renames[ch.Addr] = old.Addr
-				a.move(old, ch)
-			}
-		}
-		a.pairAlong(created)
-		if len(a.renames) == count || a.Config == nil {
-			return
-		}
-		a.applied = a.Tracer.Applied(maps.Clone(a.renames))
+	found := identity.Find(in)
+	for _, shift := range found.Shifts {
+		a.shifted(shift)
+	}
+	for _, pair := range found.Renames {
+		a.renamed(pair)
+	}
+	for i := range found.Ties {
+		a.tied(&found.Ties[i])
+	}
+	if a.renames = found.OldAddresses(); len(a.renames) > 0 && a.Config != nil {
+		a.applied = a.Tracer.Applied(a.renames)
 	}
 }
 
-// pairAlong pairs the rest of a block or a module whose old name is gone, once some of its objects
-// are known to have moved. Their values need not agree.
-func (a *analyzer) pairAlong(created []*instanceChange) {
-	formerly := map[string]string{}
-	for _, ch := range created {
-		if from, renamed := a.renames[ch.Addr]; renamed {
-			old, now := steps(from), steps(ch.Addr)
-			for len(old) > 1 && len(now) > 1 && old[len(old)-1].name == now[len(now)-1].name && old[len(old)-1].key == now[len(now)-1].key {
-				old, now = old[:len(old)-1], now[:len(now)-1]
-			}
-			formerly[now[len(now)-1].String()] = old[len(old)-1].String()
+var pairedBy = map[identity.Evidence]string{
+	identity.UniqueName: "The old object and the new one have the same unique name",
+	identity.Users:      "What held a value of the old object now refers to the new address",
+	identity.History:    "An earlier revision has the same block under the old address",
+	identity.Arguments:  "The arguments fit the old object, and no other as well",
+}
+
+func (a *analyzer) renamed(pair Move) {
+	c := a.intern("", a.newAddress(pair.From, a.byAddr[pair.To]))
+	if why, said := pairedBy[pair.Evidence]; said {
+		c.cite(why)
+	}
+	c.Moves = append(c.Moves, pair)
+	a.moved[pair.From], a.moved[pair.To] = c, c
+}
+
+// tied says that objects seem to be renamed, and why none is paired.
+func (a *analyzer) tied(tie *identity.Tie) {
+	first := a.byAddr[tie.New[0]]
+	c := a.newAddress(tie.Old[0], first)
+	c.Tie, c.uncertain, c.Alternatives = tie, true, nil
+	c.Summary = someOf(tie.Old) + " may now be " + someOf(tie.New) + ", but nothing tells which is which"
+	c.Advice = "write a moved block for each object that should stay; a wrong pair would hand an object to another's users"
+	switch {
+	case tie.Contested:
+		c.cite("Their users point to different pairs")
+	case a.Plan.Partial():
+		c.cite("Their arguments fit in more than one way. A saved plan may show which user held which; plan text hides sensitive values")
+	default:
+		c.cite("Their arguments fit in more than one way, and no unique name, user or earlier revision tells them apart")
+	}
+	for _, instance := range tie.New {
+		if at := a.byAddr[instance].header(); at != first.header() && len(c.Alternatives) < maxCited && !slices.Contains(c.Alternatives, at) {
+			c.Alternatives = append(c.Alternatives, at)
 		}
 	}
-	for _, ch := range created {
-		for _, step := range steps(ch.Addr) {
-			prefix, renamed := formerly[step.String()]
-			if !renamed || a.moved[ch.Addr] != nil {
-				continue
-			}
-			from, _ := addr.ParseInstance(prefix + strings.TrimPrefix(ch.Addr.String(), step.String()))
-			if old := a.byAddr[from]; old != nil && old.Action == plan.Delete && old.block == nil && a.moved[from] == nil {
-				a.renames[ch.Addr] = from
-				a.move(old, ch)
-			}
-		}
+	c = a.intern(tie.New[0].String(), c)
+	for _, instance := range slices.Concat(tie.Old, tie.New) {
+		a.moved[instance] = c
 	}
 }
 
-// A shelf finds old objects by the values that they hold.
-type shelf struct {
-	byType  map[string][]*instanceChange
-	byValue map[[3]string][]*instanceChange
+// someOf names the first of the instances.
+func someOf(instances []addr.Instance) string {
+	switch len(instances) {
+	case 1:
+		return instances[0].String()
+	case 2:
+		return instances[0].String() + " and " + instances[1].String()
+	}
+	return fmt.Sprintf("%s and %d more", instances[0], len(instances)-1)
 }
 
-func newShelf() *shelf {
-	return &shelf{map[string][]*instanceChange{}, map[[3]string][]*instanceChange{}}
-}
-
-func (f *shelf) add(ch *instanceChange) {
-	f.byType[ch.Addr.Type] = append(f.byType[ch.Addr.Type], ch)
-	for key, member := range value.Members(ch.Before.Value()) {
-		name, _ := key.Name()
-		at := [3]string{ch.Addr.Type, name, value.Render(member)}
-		f.byValue[at] = append(f.byValue[at], ch)
-	}
-	at := [3]string{ch.Addr.Type, "", ch.Addr.Key.String() + ch.Addr.Name}
-	f.byValue[at] = append(f.byValue[at], ch)
-}
-
-// like returns the objects that share the rarest of the new one's values, or its name and key.
-func (f *shelf) like(ch *instanceChange) []*instanceChange {
-	rarest := f.byType[ch.Addr.Type]
-	if len(rarest) <= maxCandidates {
-		return rarest
-	}
-	consider := func(name, text string) {
-		if list := f.byValue[[3]string{ch.Addr.Type, name, text}]; len(list) > 0 && len(list) < len(rarest) {
-			rarest = list
-		}
-	}
-	consider("", ch.Addr.Key.String()+ch.Addr.Name)
-	for key, member := range value.Members(ch.After.Value()) {
-		name, _ := key.Name()
-		consider(name, value.Render(member))
-	}
-	return rarest[:min(len(rarest), maxCandidates)]
-}
-
-// sameObject returns the deleted object that the new instance's configuration describes, or nil.
-func (a *analyzer) sameObject(ch *instanceChange, gone *shelf) *instanceChange {
-	var best *instanceChange
-	least, nearest := 0, 0.0
-	candidates := gone.like(ch)
-	for _, old := range candidates {
-		if a.moved[old.Addr] != nil {
-			continue
-		}
-		mismatches, ok := a.resembles(ch, old, len(candidates) == 1)
-		likeness := value.Resemblance(ch.Addr.String(), old.Addr.String())
-		if ok && (best == nil || mismatches < least || mismatches == least && likeness > nearest) {
-			best, least, nearest = old, mismatches, likeness
-		}
-	}
-	return best
-}
-
-// resembles reports whether a new instance is the old object, and in how many arguments it was also
-// edited. An edit is allowed only where no other object is in question and the edit would be an update.
-func (a *analyzer) resembles(ch, old *instanceChange, sole bool) (edits int, ok bool) {
-	var body *trace.Node
-	if a.applied != nil {
-		body = a.applied.Body(ch.Addr)
-	}
-	before, matches := old.Before.Value(), 0
-	for key, after := range value.Members(ch.After.Value()) {
-		name, _ := key.Name()
-		stored := value.At(before, key)
-		same := value.Alike(stored, after) || !after.IsWhollyKnown() && body == nil
-		set := body == nil || !body.Attr(name).Value().IsNull()
-		if body != nil && !same {
-			n := body.Attr(name)
-			if n.Failed() {
-				return 0, false
-			}
-			same = !slices.ContainsFunc(trace.Mismatches(n, stored, after), func(m trace.Mismatch) bool {
-				path := slices.Concat(plan.Path{key}, m.Path)
-				unset := m.Kind == trace.Unset && (len(m.Path) > 0 || !a.couldBeSet(ch, path, m)) || leftToProvider(m.Node, value.At(after, m.Path...))
-				return !unset && !ch.ignores(path) && !a.blurred(old, path, m)
-			})
-		}
-		switch {
-		case a.mergesTags(ch.Addr, name) && !set:
-		case same && set && !value.Empty(after):
-			matches++
-		case !same && (a.Facts.ForcesReplacement(ch.Addr.Type, name) || name == "name"):
-			return 0, false
-		case !same:
-			edits++
-		}
-	}
-	if body == nil && matches == 0 {
-		return 0, false
-	}
-	return edits, edits == 0 || sole && a.Facts.Probed(ch.Addr.Type) && matches >= 2*edits && ch.Addr.Static() != old.Addr.Static()
-}
-
-// move files a pair under the cause at the outermost step in which the two addresses differ.
-func (a *analyzer) move(old, ch *instanceChange) {
+// newAddress makes the cause at the outermost step in which an old address and a new one differ.
+func (a *analyzer) newAddress(old addr.Instance, ch *instanceChange) *Cause {
 	c := &Cause{Kind: Address, At: ch.header(), Advice: "add a moved block (tfblame fix)"}
-	from, to := old.Addr.Resource.Static().String(), ch.Addr.Resource.Static().String()
+	from, to := old.Static().String(), ch.Addr.Static().String()
 	c.Summary = from + " is now " + to + ", so the same object is destroyed and created again"
-	if module := divergingCall(old.Addr.Module, ch.Addr.Module); !module.IsRoot() && a.call(module) != nil {
+	if module := divergingCall(old.Module, ch.Addr.Module); !module.IsRoot() && a.call(module) != nil {
 		call := a.call(module)
 		switch {
-		case old.Addr.Module.Static() == ch.Addr.Module.Static():
+		case old.Module.Static() == ch.Addr.Module.Static():
 			c.At, c.Summary = repeater(&call.Meta), "The instances of "+module.Static().String()+" have new keys, so the same objects are destroyed and created again"
-		case old.Addr.Name == ch.Addr.Name && a.Config.Module(old.Addr.Module) == nil, ch.block != nil && ch.block.Module.Downloaded:
+		case old.Name == ch.Addr.Name && a.Config.Module(old.Module) == nil, ch.block != nil && ch.block.Module.Downloaded:
 			c.At, c.Summary = call.Header, "Objects have moved into "+module.Static().String()+", so they are destroyed and created again"
 		default:
 			c.Alternatives = append(c.Alternatives, call.Header)
@@ -222,12 +132,10 @@ func (a *analyzer) move(old, ch *instanceChange) {
 	} else if from == to && ch.block != nil {
 		c.At, c.Summary = repeater(&ch.block.Meta), "The instances of "+to+" have new keys, so the same objects are destroyed and created again"
 	}
-	if ch.block != nil && a.upgraded(ch.block.Module) && old.Addr.Module.Static() == ch.Addr.Module.Static() {
+	if ch.block != nil && a.upgraded(ch.block.Module) && old.Module.Static() == ch.Addr.Module.Static() {
 		c.At = upgradePlace(ch.block.Module)
 	}
-	c = a.intern("", c)
-	c.Moves = append(c.Moves, Move{old.Addr, ch.Addr})
-	a.moved[old.Addr], a.moved[ch.Addr] = c, c
+	return c
 }
 
 // divergingCall is the outermost module of to that from does not lie in, or the root.
@@ -245,19 +153,36 @@ func (a *analyzer) readdressed(ch *instanceChange) bool {
 		return false
 	}
 	ch.add(&link{cause: a.moved[ch.Addr], forces: true})
-	from, renamed := a.renames[ch.Addr]
-	if !renamed || ch.block == nil {
-		return true
+	if from, renamed := a.renames[ch.Addr]; renamed {
+		a.editedWithMove(ch, from, func(plan.Path) bool { return true })
+	} else if pair := a.slid[ch.Addr]; len(pair.Edited) > 0 {
+		a.editedWithMove(ch, pair.From, func(path plan.Path) bool {
+			return slices.ContainsFunc(pair.Edited, withoutIndexes(path).Overlaps)
+		})
+	}
+	return true
+}
+
+// editedWithMove asks about each wanted part in which an instance differs from the object that it should have.
+func (a *analyzer) editedWithMove(ch *instanceChange, from addr.Instance, wanted func(plan.Path) bool) {
+	if ch.block == nil || a.byAddr[from] == nil {
+		return
 	}
 	body := a.applied.Body(ch.Addr)
 	for _, key := range body.Keys() {
 		stored, after := value.At(a.live(from), key), value.At(ch.After.Value(), key)
 		for _, m := range trace.Mismatches(body.Member(key), stored, after) {
 			path := slices.Concat(plan.Path{key}, m.Path)
-			if m.Kind != trace.Unset && !leftToProvider(m.Node, value.At(after, m.Path...)) && !ch.ignores(path) && !a.blurred(a.byAddr[from], path, m) {
+			if wanted(path) && m.Kind != trace.Unset && !leftToProvider(m.Node, value.At(after, m.Path...)) && !ch.ignores(path) && !a.blurred(a.byAddr[from], path, m) {
 				a.ask(ch, link{path: path, stored: m.Stored}, nil, invert.OfMismatch(m))
 			}
 		}
 	}
-	return true
+}
+
+func withoutIndexes(path plan.Path) plan.Path {
+	return slices.DeleteFunc(slices.Clone(path), func(key addr.Key) bool {
+		_, isIndex := key.Index()
+		return isIndex
+	})
 }

@@ -84,6 +84,9 @@ func allZero(v cty.Value) bool {
 	return value.IsCollection(v) || value.Empty(v)
 }
 
+// maxCandidates bounds how many other objects are looked at for the same difference.
+const maxCandidates = 40
+
 // toleratedElsewhere reports whether another object of the type has the very same difference, and the plan leaves it alone.
 func (a *analyzer) toleratedElsewhere(ch *instanceChange, path plan.Path, m trace.Mismatch) bool {
 	others := a.kept(ch.Addr.Type)

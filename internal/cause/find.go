@@ -10,6 +10,7 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/graph"
+	"github.com/tfblame/tfblame/internal/index"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/secret"
@@ -19,6 +20,7 @@ import (
 // Input is a plan and what is known around it.
 type Input struct {
 	Plan    *plan.Plan
+	Index   *index.Index
 	Facts   *facts.Facts
 	Secrets *secret.Masker
 	// Config, Graph and Tracer are all nil where there is no configuration.
@@ -90,6 +92,8 @@ type analyzer struct {
 	// renames maps a new address to the old one, and moved holds both.
 	renames map[addr.Instance]addr.Instance
 	moved   map[addr.Instance]*Cause
+	// slid holds the moves within a count, by their new address.
+	slid map[addr.Instance]Move
 
 	stored     func() *storedInstances
 	identities func() map[string][]addr.Instance
@@ -119,7 +123,7 @@ func Find(in Input) *Result {
 	a := &analyzer{
 		Input: in, byAddr: map[addr.Instance]*instanceChange{}, answers: map[addr.Instance]*instanceChange{},
 		drift: map[addr.Instance]*plan.Change{}, causes: map[causeKey]*Cause{}, bodies: map[string]*hclsyntax.Body{},
-		renames: map[addr.Instance]addr.Instance{}, moved: map[addr.Instance]*Cause{},
+		renames: map[addr.Instance]addr.Instance{}, moved: map[addr.Instance]*Cause{}, slid: map[addr.Instance]Move{},
 		repetition: map[repetitionKey]*repetition{}, waits: map[addr.Resource][]pendingWait{},
 	}
 	a.stored, a.identities = sync.OnceValue(a.listStored), sync.OnceValue(a.indexIdentities)

@@ -47,7 +47,7 @@ func Run(in Input) *Analysis {
 		a.Graph, a.Tracer = graph.New(in.Config), trace.New(in.Config, in.Plan)
 	}
 	a.Result = cause.Find(cause.Input{
-		Plan: in.Plan, Facts: in.Facts, Secrets: a.Secrets, Config: in.Config, Graph: a.Graph, Tracer: a.Tracer,
+		Index: a.Index, Plan: in.Plan, Facts: in.Facts, Secrets: a.Secrets, Config: in.Config, Graph: a.Graph, Tracer: a.Tracer,
 		Base: in.Base, Earlier: in.Earlier,
 	})
 	hazards := hazard.Input{Plan: in.Plan, Index: a.Index, Facts: in.Facts, Config: in.Config, Show: a.Secrets.Show, Redact: a.Secrets.Redact}

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
@@ -17,6 +18,8 @@ type Shift struct {
 	// Block, such as module.NAME or TYPE.NAME, has the count, and In is the module instance that declares it.
 	In    addr.Module
 	Block string
+	// Meta is nil where the configuration lacks the block.
+	Meta *config.Meta
 	// Resized is false where there are as many instances as before. They may then have been edited in place.
 	Resized bool
 	// Pairs holds each object that belongs at another index, also those that the plan leaves alone.
@@ -43,6 +46,7 @@ func (s *scene) findShifts() []Shift {
 			r.elements[index] = slices.DeleteFunc(objects, func(c *plan.Change) bool { return affected[c.Addr] })
 		}
 		if shift := s.shiftIn(r); len(shift.Pairs) > 0 {
+			shift.Meta = s.meta(r.declaration, shift.Pairs[0].To.Resource)
 			for _, instance := range shift.Affected {
 				affected[instance] = true
 			}
