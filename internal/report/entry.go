@@ -1,8 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 )
 
 // entry is a cause, hazard or finding as every format for people shows it.
@@ -17,7 +17,7 @@ type entry struct {
 
 // adviceLabel says "Fix" only of what is known to be wrong, and has no better fix.
 func (e entry) adviceLabel() string {
-	if e.fix != nil || e.label == verdictReview || e.label == verdictIntended {
+	if e.fix != nil || e.label == verdictReview || e.label == labelEdit || e.label == labelNote {
 		return "Next"
 	}
 	return "Fix"
@@ -27,14 +27,17 @@ func (e entry) adviceLabel() string {
 type note struct {
 	label, text string
 	location    *Location
+	// verbatim is set on a line that another program printed.
+	verbatim bool
 }
 
 const (
 	labelHazard  = "hazard"
 	labelFinding = "finding"
+	labelRisk    = "risk"
+	labelEdit    = "edit"
+	labelNote    = "note"
 	labelOther   = "other"
-
-	noteError = "Error"
 )
 
 // notes collects the notes of an entry. Lists are cut to limit items.
@@ -61,6 +64,26 @@ func (n *notes) places(label string, locations []Location) {
 	}
 	if left := len(locations) - n.limit; left > 0 {
 		n.add(label, count(left, "more line"))
+	}
+}
+
+// errorLines gives each line of an error a note, so that none runs into the next.
+func (n *notes) errorLines(text string) {
+	label := "Error"
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			n.list, label = append(n.list, note{label: label, text: line, verbatim: true}), ""
+		}
+	}
+}
+
+func (n *notes) hops(hops []Hop) {
+	for _, hop := range hops {
+		if hop.Location == nil {
+			n.add("", "→ "+hop.Text)
+		} else {
+			n.list = append(n.list, note{label: "→ " + hop.Text, location: hop.Location})
+		}
 	}
 }
 
@@ -100,7 +123,8 @@ func hazardEntry(group []*Hazard, limit int) entry {
 	n := notes{limit: limit}
 	n.add("Resource", unlessNamed(h.Address, h.Summary))
 	n.add("Involves", some(filter(h.Related, func(address *string) bool { return unlessNamed(*address, h.Summary) != "" }), limit))
-	n.add(noteError, h.Error)
+	n.errorLines(h.Error)
+	n.hops(h.Steps)
 	n.add("Destroyed by then", some(h.Destroyed, limit))
 	var others []string
 	for _, other := range group[1:] {
@@ -114,6 +138,7 @@ func hazardEntry(group []*Hazard, limit int) entry {
 func (f *Finding) entry(limit int) entry {
 	n := notes{limit: limit}
 	n.add("Resource", unlessNamed(f.Address, f.Summary))
+	n.hops(f.Steps)
 	n.places("See", f.Related)
 	n.accepted(f.Baseline)
 	return entry{labelFinding, f.Summary, f.tags(), f.Location, n.list, f.Advice, f.Fix}
@@ -126,52 +151,10 @@ func (o *outline) findings() []*Finding {
 	})
 }
 
-// aside is a titled list that stands beside the causes, such as the warnings.
-type aside struct {
-	title string
-	items []asideItem
-	// leads is set on what belongs above the causes.
-	leads bool
-}
-
-type asideItem struct {
-	// name is an address or the like, which text then speaks of.
-	name, text string
-	location   *Location
-}
-
-func (o *outline) asides() []aside {
-	all := []aside{
-		newAside("Stacks that failed", true, o.stacksWithErrors(), func(s Stack) asideItem {
-			return asideItem{name: s.Name, text: s.Error}
-		}),
-		newAside("Already done when the apply failed", true, o.appliedByHarm(), func(a Applied) asideItem {
-			return asideItem{name: a.Address, text: joinFilled(" ", actionNamed(a.Action).done, inStack(a.Stack))}
-		}),
-		newAside("What differs between the two runs", true, o.RunDifferences, func(d RunDifference) asideItem {
-			return asideItem{text: joinFilled(": ", d.Summary, arrow(d.Before, d.After)), location: d.Location}
-		}),
-		newAside("What keeps it from changing", false, o.Masks, func(m Mask) asideItem {
-			return asideItem{joinFilled(".", m.Address, m.Path), m.Summary, m.Location}
-		}),
-		newAside("Resolved since the baseline", false, o.Resolved, func(r Resolved) asideItem {
-			return asideItem{name: r.Kind, text: joinFilled(" ", cmp.Or(r.Summary, r.Fingerprint), inStack(r.Stack))}
-		}),
-		newAside("Warnings", false, o.Warnings, func(warning string) asideItem { return asideItem{text: warning} }),
+// headline is a section's summary, with a count of the causes that are folded into it.
+func (s *section) headline() string {
+	if len(s.alike) == 0 {
+		return s.Summary
 	}
-	return filter(all, func(a *aside) bool { return len(a.items) > 0 })
-}
-
-func newAside[T any](title string, leads bool, list []T, item func(T) asideItem) aside {
-	a := aside{title: title, leads: leads}
-	for _, element := range list {
-		a.items = append(a.items, item(element))
-	}
-	return a
-}
-
-func (o *outline) appliedByHarm() []Applied {
-	return slices.SortedStableFunc(slices.Values(o.Applied), func(a, b Applied) int {
-		return cmp.Compare(actionRank(a.Action), actionRank(b.Action))
-	})
+	return s.Summary + ", and " + number(len(s.alike)) + " more like it"
 }

@@ -16,7 +16,7 @@ type pageBuilder struct {
 func newPage(o *outline, opts Options) *page {
 	b := &pageBuilder{outline: o, opts: opts, places: map[Location]int{}, steps: map[pageNote]int{}, blocks: map[fold]int{}}
 	b.page = page{Causes: []pageCause{}, Alerts: []pageEntry{}, Nodes: []*pageNode{}, Asides: []pageAside{}, Places: []pagePlace{{}}, Steps: []pageNote{{}}}
-	for _, changes := range groupBy(pointers(o.Changes), (*Change).fold) {
+	for _, changes := range groupBy(o.changesAndOutputs(), (*Change).fold) {
 		b.blocks[changes[0].fold()] = b.addNode(b.blockNode(changes))
 	}
 	for _, s := range o.sections {
@@ -29,7 +29,7 @@ func newPage(o *outline, opts Options) *page {
 		b.page.Alerts = append(b.page.Alerts, b.entry(finding.entry(pageItems)))
 	}
 	for _, a := range o.asides() {
-		listed := pageAside{Title: a.title, Leads: a.leads}
+		listed := pageAside{Title: a.title, Leads: a.leads()}
 		for _, item := range a.items {
 			listed.Items = append(listed.Items, b.note(item.name, item.text, item.location))
 		}
@@ -75,7 +75,7 @@ func (b *pageBuilder) instance(change *Change) pageInstance {
 }
 
 func (b *pageBuilder) addCause(s *section) {
-	cause := pageCause{pageEntry: b.entry(s.entry(pageItems)), Tally: Visible(tally(s.changes)), Edges: [][2]int{}}
+	cause := pageCause{pageEntry: b.entry(s.entry(pageItems)), Tally: Visible(s.tally()), Edges: [][2]int{}}
 	cause.Node = b.addNode(&pageNode{Kind: "cause", Title: cause.Summary, Place: cause.Place})
 	drawn := map[[2]int]bool{}
 	var walk func(from int, n *node)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,8 +23,9 @@ type markdownWriter struct {
 	density
 	opts   Options
 	blocks []string
-	// shown holds the changes that a reader sees without a click.
-	shown  map[*Change]bool
+	// shown holds the destroys that a reader sees without a click.
+	shown map[*Change]bool
+	// folded is set once something is left out even behind the click.
 	folded bool
 }
 
@@ -44,35 +44,25 @@ func renderMarkdown(r *Report, opts Options) string {
 
 // comment also reports whether a higher density would be of no use.
 func (m *markdownWriter) comment() (text string, fits bool) {
-	quiet := len(m.hazards)+len(m.Findings) == 0 && m.allIntended()
-	open := slices.DeleteFunc(slices.Clone(m.sections), needsNoAttention)
-	closed := slices.DeleteFunc(slices.Clone(m.sections), func(s *section) bool { return !needsNoAttention(s) })
+	m.title()
+	m.overview()
+	above := m.take()
 
-	m.title(quiet)
-	m.hazardList()
-	m.asideLists(true)
-	m.causeList(open)
 	m.findingList()
-	above, seen := m.take(), maps.Clone(m.shown)
-
-	if !quiet {
-		m.closedList(closed)
-	}
-	m.asideLists(false)
+	m.openAsides()
+	m.details()
 	if m.folded {
 		m.add("<sub>Shortened to fit. `--format html` shows every change.</sub>")
 	}
 	below := m.take()
 
 	used := len(above) + len(below)
-	destroys, complete := m.destroyList(seen, maxCommentSize-used)
+	destroys, complete := m.destroyList(maxCommentSize - used)
 	// Past this point, squeezing the rest buys room for few more destroyed blocks.
 	const worthSqueezing = maxCommentSize / 8
 	text = strings.TrimSuffix(above+destroys+below, "\n")
 	return text, len(text) <= maxCommentSize && (complete || used < worthSqueezing)
 }
-
-func needsNoAttention(s *section) bool { return s.Verdict == verdictIntended || s.Baseline.Known() }
 
 func (m *markdownWriter) add(blocks ...string) {
 	m.blocks = append(m.blocks, filter(blocks, func(block *string) bool { return *block != "" })...)
@@ -88,16 +78,41 @@ func (m *markdownWriter) take() string {
 	return text.String()
 }
 
-func (m *markdownWriter) title(quiet bool) {
+func (m *markdownWriter) title() {
 	name := "tfblame"
 	if root := path.Clean(m.opts.Root); root != "." {
 		name += " in " + Code(root)
 	}
-	title := "### " + name + "\n\n**" + m.headline() + "**"
-	if quiet {
-		title = "**" + name + ":** " + m.headline()
+	headline := m.headline()
+	title := "**" + name + ":** " + prose(headline[0])
+	if len(headline) > 1 || len(m.sections)+len(m.hazards)+len(m.Findings) > 0 {
+		title = joinFilled("\\\n", "### "+name+"\n\n**"+prose(headline[0])+"**", prose(strings.Join(headline[1:], "")))
 	}
 	m.add(Marker(m.opts.Root) + "\n" + title)
+}
+
+// details puts behind a click the chains, the evidence, the next steps and the longer lists.
+func (m *markdownWriter) details() {
+	m.closed("Chains, values and next steps", func() {
+		m.hazardList()
+		m.causeList()
+	})
+	for _, a := range m.asides() {
+		if a.rank == forReference || len(a.items) > openAsideItems {
+			m.closed(a.title+" ("+number(len(a.items))+")", func() {
+				m.folded = m.folded || len(a.items) > m.rows
+				m.add(m.asideItems(a, m.rows))
+			})
+		}
+	}
+}
+
+// closed puts behind a click what body adds, if it adds anything.
+func (m *markdownWriter) closed(title string, body func()) {
+	start := len(m.blocks)
+	if body(); len(m.blocks) > start {
+		m.blocks = append(slices.Insert(m.blocks, start, "<details>\n<summary>"+title+"</summary>"), "</details>")
+	}
 }
 
 func (m *markdownWriter) hazardList() {
@@ -105,31 +120,22 @@ func (m *markdownWriter) hazardList() {
 	for _, group := range full {
 		m.entry(hazardEntry(group, m.items), "")
 	}
-	var lines []string
-	for _, group := range brief {
-		lines = append(lines, m.briefEntry(hazardEntry(group, m.items), briefHazardNote(group)))
-	}
-	if len(rest) > 0 {
-		lines = append(lines, m.restLine(labelHazard, restOfHazards(rest)))
-	}
-	m.add(bullets(lines))
+	m.shortened(m.hazardLines(brief, rest))
 }
 
-func (m *markdownWriter) causeList(sections []*section) {
-	full, brief, rest := split(sections, m.density)
+func (m *markdownWriter) causeList() {
+	full, brief, rest := split(m.sections, m.density)
 	for _, s := range full {
 		m.entry(s.entry(m.items), m.tree(s))
 	}
 	var lines []string
 	for _, s := range brief {
-		lines = append(lines, m.briefEntry(s.entry(m.items), tally(s.changes)))
+		lines = append(lines, m.briefEntry(s.entry(m.items), s.tally()))
 	}
-	for _, same := range groupBy(rest, (*section).label) {
-		lines = append(lines, m.restLine(same[0].label(), restOfCauses(same)))
-	}
-	m.add(bullets(lines))
+	m.shortened(append(lines, m.restOfCauseLines(rest)...))
 }
 
+// findingList is in the open, since findings are work to do.
 func (m *markdownWriter) findingList() {
 	full, brief, rest := split(m.findings(), m.density)
 	for _, finding := range full {
@@ -142,58 +148,24 @@ func (m *markdownWriter) findingList() {
 	if len(rest) > 0 {
 		lines = append(lines, m.restLine(labelFinding, count(len(rest), "more finding")))
 	}
+	m.shortened(lines)
+}
+
+// shortened adds the lines that stand in for entries which have no room.
+func (m *markdownWriter) shortened(lines []string) {
+	m.folded = m.folded || len(lines) > 0
 	m.add(bullets(lines))
 }
 
-// closedList puts behind a click the causes that are intended, or that the baseline accepts.
-func (m *markdownWriter) closedList(sections []*section) {
-	for _, same := range groupBy(sections, func(s *section) bool { return s.Baseline.Known() }) {
-		causes, changes := gather(same)
-		noun := "intended cause"
-		if same[0].Baseline.Known() {
-			noun = "known cause"
-		}
-		m.add("<details>\n<summary>" + joinFilled(" from ", tally(changes), count(causes, noun)) + "</summary>")
-		m.causeList(same)
-		m.add("</details>")
+func (m *markdownWriter) asideItems(a aside, limit int) string {
+	var lines []string
+	for _, item := range a.items[:min(len(a.items), limit)] {
+		lines = append(lines, joinFilled(" · ", joinFilled(" ", Code(item.name), prose(item.text)), m.place(item.location)))
 	}
-}
-
-// destroyList names each deleted or replaced block that is not among those seen. What does not
-// fit the room is still counted.
-func (m *markdownWriter) destroyList(seen map[*Change]bool, room int) (text string, complete bool) {
-	const lastLine = 200
-	blocks := m.destroysBesides(seen)
-	if len(blocks) == 0 {
-		return "", true
+	if left := len(a.items) - len(lines); left > 0 {
+		lines = append(lines, "… and "+number(left)+" more")
 	}
-	var list strings.Builder
-	list.WriteString("#### " + destroysTitle(seen) + "\n\n")
-	for i, changes := range blocks {
-		line := "- " + markdownChange(changes) + "\n"
-		if list.Len()+len(line)+lastLine > room {
-			return list.String() + "- **" + restOfTree(slices.Concat(blocks[i:]...)) + "**\n\n", false
-		}
-		list.WriteString(line)
-	}
-	return list.String() + "\n", true
-}
-
-func (m *markdownWriter) asideLists(leading bool) {
-	for _, a := range m.asides() {
-		if a.leads != leading {
-			continue
-		}
-		var lines []string
-		for _, item := range a.items[:min(len(a.items), m.rows)] {
-			lines = append(lines, joinFilled(" · ", joinFilled(" ", Code(item.name), prose(item.text)), m.place(item.location)))
-		}
-		if left := len(a.items) - len(lines); left > 0 {
-			m.folded = true
-			lines = append(lines, "… and "+number(left)+" more")
-		}
-		m.add("#### "+a.title, bullets(lines))
-	}
+	return bullets(lines)
 }
 
 func bullets(lines []string) string {

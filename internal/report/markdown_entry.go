@@ -5,8 +5,8 @@ import (
 )
 
 var markdownLabels = map[string]string{
-	labelHazard: "🔴 Hazard", labelFinding: "🟠 Finding", labelOther: "⚪ Other",
-	verdictAvoidable: "🟠 Avoidable", verdictReview: "🔵 Review", verdictIntended: "🟢 Intended",
+	labelHazard: "🔴 Hazard", labelRisk: "🔴 Risk", labelFinding: "🟠 Finding", labelOther: "⚪ Other",
+	verdictAvoidable: "🟠 Avoidable", verdictReview: "🔵 Review", labelEdit: "⚪ Edit", labelNote: "⚪ Note",
 }
 
 func (m *markdownWriter) entry(e entry, body string) {
@@ -20,10 +20,10 @@ func (m *markdownWriter) entry(e entry, body string) {
 		switch {
 		case n.location != nil:
 			text = joinFilled(" ", m.place(n.location), Code(shorten(n.location.Source, maxSource)))
-		case n.label == noteError:
+		case n.verbatim:
 			text = Code(n.text)
 		}
-		lines = append(lines, labelled(n.label, text))
+		lines = append(lines, labelled(prose(n.label), text))
 	}
 	m.add(strings.Join(lines, "\\\n"), body, labelled(e.adviceLabel(), prose(e.advice)))
 	if e.fix != nil {
@@ -39,13 +39,11 @@ func labelled(label, text string) string {
 }
 
 func (m *markdownWriter) briefEntry(e entry, note string) string {
-	m.folded = true
 	return joinFilled(" · ", labelled(markdownLabels[e.label], prose(e.summary)), m.place(e.location), prose(e.tags), prose(note))
 }
 
 func (m *markdownWriter) restLine(label, text string) string {
-	m.folded = true
-	return labelled(markdownLabels[label], prose("… and "+text))
+	return labelled(markdownLabels[label], longProse("… and "+text))
 }
 
 func (m *markdownWriter) fix(f *Fix) {
@@ -64,18 +62,17 @@ func (m *markdownWriter) fix(f *Fix) {
 // tree is the changes under a cause as a nested list.
 func (m *markdownWriter) tree(s *section) string {
 	rows, left := s.rows(m.rows)
-	markShown(m.shown, rows)
 	var lines []string
 	above := s.Location
 	for _, r := range rows {
 		text := prose(r.text())
 		if len(r.changes) > 0 {
-			text = joinFilled(" ", markdownChange(r.changes), text)
+			text = joinFilled(" ", markdownChange(r.changes, m.items), text)
 		}
 		if at := r.step.Location; at != nil && !sameLine(at, above) {
 			text, above = text+" · "+m.place(at), at
 		}
-		lines = append(lines, strings.Repeat("  ", r.depth)+"- "+text)
+		lines = append(lines, strings.Repeat("  ", r.depth)+"- "+text+m.values(strings.Repeat("  ", r.depth+1), r.values))
 	}
 	if len(left) > 0 {
 		m.folded = true
@@ -84,13 +81,29 @@ func (m *markdownWriter) tree(s *section) string {
 	return strings.Join(lines, "\n")
 }
 
+// values continues a list item with a block of what differs.
+func (m *markdownWriter) values(indent string, parts []Part) string {
+	if len(parts) == 0 {
+		return ""
+	}
+	var lines []string
+	for _, part := range parts[:min(len(parts), m.items)] {
+		lines = append(lines, part.lines()...)
+	}
+	if left := len(parts) - m.items; left > 0 {
+		m.folded = true
+		lines = append(lines, "… and "+count(left, "more value"))
+	}
+	return strings.ReplaceAll("\n"+CodeBlock("diff", lines), "\n", "\n"+indent)
+}
+
 // markdownChange names the action in a word, since a reviewer may not know Terraform's symbols.
-func markdownChange(changes []*Change) string {
+func markdownChange(changes []*Change, limit int) string {
 	verb := prose(changes[0].Action)
 	if changes[0].destroys() {
 		verb = "**" + verb + "**"
 	}
-	return joinFilled(" ", verb, Code(foldedName(changes)), prose(foldedNote(changes)))
+	return joinFilled(" ", verb, Code(foldedName(changes)), prose(foldedNote(changes)), Code(objectNames(changes, limit)))
 }
 
 func (m *markdownWriter) place(at *Location) string {

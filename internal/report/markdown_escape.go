@@ -20,8 +20,13 @@ var (
 
 // prose makes a sentence safe. Every token but an ordinary word becomes code, which suits addresses
 // and values; a backslash would not do, since GitHub finds mentions and links after parsing.
-func prose(text string) string {
-	text = strings.TrimSpace(shorten(Visible(text), maxMarkdownText))
+func prose(text string) string { return proseWithin(text, maxMarkdownText) }
+
+// longProse is prose for a sentence that lists many names.
+func longProse(text string) string { return proseWithin(text, 5*maxMarkdownText) }
+
+func proseWithin(text string, limit int) string {
+	text = strings.TrimSpace(shorten(Visible(text), limit))
 	text = markdownToken.ReplaceAllStringFunc(text, func(token string) string {
 		if core := strings.TrimRight(strings.TrimLeft(token, "("), ").,;:?"); inertWord.MatchString(core) && !issueNumber.MatchString(core) {
 			return token

@@ -2,8 +2,10 @@ package report
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -12,6 +14,9 @@ const (
 	verdictIntended  = "intended"
 
 	confidenceLikely = "likely"
+	confidenceProven = "proven"
+
+	kindEdit = "edit"
 
 	actionCreate  = "create"
 	actionUpdate  = "update"
@@ -31,10 +36,14 @@ const alikeLimit = 3
 type outline struct {
 	*Report
 	// hazards holds one group for each kind and block, those not yet accepted first.
-	hazards  [][]*Hazard
-	sections []*section
-	causes   map[string]*Cause
-	changes  map[instance]*Change
+	hazards [][]*Hazard
+	// endangered holds the worst hazard of each instance that has one.
+	endangered map[instance]harm
+	dataLost   map[instance]bool
+	risks      []*riskGroup
+	sections   []*section
+	causes     map[string]*Cause
+	changes    map[instance]*Change
 }
 
 type instance struct{ stack, address string }
@@ -44,8 +53,17 @@ type section struct {
 	*Cause
 	// alike are further causes of the same kind on the same line, such as one for each instance.
 	alike   []*Cause
+	ids     map[string]bool
 	changes []*Change
 	tree    node
+	harm    harm
+	// risky is set where the cause brings a risk, whatever worse harm it does.
+	risky bool
+}
+
+// owns reports whether any of the ids is that of one of the section's causes.
+func (s *section) owns(ids []string) bool {
+	return slices.ContainsFunc(ids, func(id string) bool { return s.ids[id] })
 }
 
 func newOutline(r *Report, mergeAlike bool) *outline {
@@ -53,7 +71,7 @@ func newOutline(r *Report, mergeAlike bool) *outline {
 	for _, cause := range pointers(r.Causes) {
 		o.causes[cause.ID] = cause
 	}
-	for _, change := range pointers(r.Changes) {
+	for _, change := range o.changesAndOutputs() {
 		// A chain leads through the current object of the newer plan, where there is one.
 		key := instance{change.Stack, change.Address}
 		if o.changes[key] == nil || change.Deposed == "" && change.Comparison != ComparisonGone {
@@ -63,16 +81,30 @@ func newOutline(r *Report, mergeAlike bool) *outline {
 	o.groupHazards()
 	o.hangChanges(o.openSections(mergeAlike))
 	for _, s := range o.sections {
-		s.tree.sort()
+		s.tree.sort(s)
+		o.weigh(s)
 	}
 	slices.SortStableFunc(o.sections, compareSections)
+	o.groupRisks()
 	return o
+}
+
+func (o *outline) changesAndOutputs() []*Change {
+	return append(pointers(o.Changes), pointers(o.Outputs)...)
+}
+
+// identifier matches the words in which two errors of one sort differ: names, ids and addresses.
+var identifier = regexp.MustCompile(`"[^"]*"|\S*[\d\[]\S*`)
+
+// wording is a hazard's error and advice, without what is particular to its object.
+func (h *Hazard) wording() string {
+	return identifier.ReplaceAllLiteralString(strings.ReplaceAll(h.Error+"\n"+h.Advice, h.Address, ""), "")
 }
 
 func (o *outline) groupHazards() {
 	type key struct {
-		kind, block, confidence string
-		known                   bool
+		kind, block, confidence, wording string
+		known, happened                  bool
 	}
 	o.hazards = groupBy(pointers(o.Hazards), func(h *Hazard) key {
 		block := h.Address
@@ -81,11 +113,17 @@ func (o *outline) groupHazards() {
 		} else if h.Location != nil {
 			block = h.Location.String()
 		}
-		return key{h.Kind, block, h.Confidence, h.Baseline.Known()}
+		return key{h.Kind, block, h.Confidence, h.wording(), h.Baseline.Known(), h.Happened}
 	})
 	slices.SortStableFunc(o.hazards, func(a, b []*Hazard) int {
-		return falseFirst(a[0].Baseline.Known(), b[0].Baseline.Known())
+		return cmp.Or(falseFirst(a[0].Baseline.Known(), b[0].Baseline.Known()), cmp.Compare(b[0].harm(), a[0].harm()))
 	})
+	o.endangered, o.dataLost = map[instance]harm{}, map[instance]bool{}
+	for _, h := range pointers(o.Hazards) {
+		key := instance{h.Stack, h.Address}
+		o.endangered[key] = max(o.endangered[key], h.harm())
+		o.dataLost[key] = o.dataLost[key] || h.Kind == kindDataLoss
+	}
 }
 
 // openSections makes the sections, and returns them by the ids of their causes.
@@ -108,10 +146,10 @@ func (o *outline) openSections(mergeAlike bool) map[string]*section {
 			size = len(alike)
 		}
 		for causes := range slices.Chunk(alike, size) {
-			s := &section{Cause: causes[0], alike: causes[1:]}
+			s := &section{Cause: causes[0], alike: causes[1:], ids: map[string]bool{}}
 			o.sections = append(o.sections, s)
 			for _, cause := range causes {
-				byCause[cause.ID] = s
+				byCause[cause.ID], s.ids[cause.ID] = s, true
 			}
 		}
 	}
@@ -120,7 +158,7 @@ func (o *outline) openSections(mergeAlike bool) map[string]*section {
 
 func (o *outline) hangChanges(byCause map[string]*section) {
 	orphans := map[bool]*section{}
-	for _, change := range pointers(o.Changes) {
+	for _, change := range o.changesAndOutputs() {
 		hung := false
 		for _, id := range change.Causes {
 			if s := byCause[id]; s != nil {
@@ -146,9 +184,10 @@ func (o *outline) hangChanges(byCause map[string]*section) {
 func compareSections(a, b *section) int {
 	return cmp.Or(
 		falseFirst(a.Baseline.Known(), b.Baseline.Known()),
+		cmp.Compare(b.harm, a.harm),
+		falseFirst(!a.risky, !b.risky),
 		cmp.Compare(verdictRank(a.Verdict), verdictRank(b.Verdict)),
 		falseFirst(a.Origin == OriginPending, b.Origin == OriginPending),
-		falseFirst(!a.tree.destroys, !b.tree.destroys),
 		cmp.Compare(len(b.changes), len(a.changes)),
 	)
 }
@@ -178,7 +217,7 @@ func (o *outline) verdict(change *Change) string {
 	for _, id := range change.Causes {
 		cause := o.causes[id]
 		switch {
-		case cause == nil || change.ridesAlong(id):
+		case cause == nil || change.ridesAlong(func(ids []string) bool { return slices.Contains(ids, id) }):
 		case cause.Verdict == verdictReview:
 			return verdictReview
 		case verdict != verdictIntended:
@@ -186,23 +225,6 @@ func (o *outline) verdict(change *Change) string {
 		}
 	}
 	return cmp.Or(verdict, verdictReview)
-}
-
-// ridesAlong reports whether a cause only sets arguments of a replacement that others force.
-func (c *Change) ridesAlong(cause string) bool {
-	sets, forced := false, false
-	for _, difference := range c.Differences {
-		mine := slices.Contains(difference.Causes, cause)
-		if mine && difference.Forces {
-			return false
-		}
-		sets, forced = sets || mine, forced || difference.Forces
-	}
-	return sets && forced
-}
-
-func (c *Change) destroys() bool {
-	return (c.Action == actionDelete || c.Action == actionReplace) && c.Comparison != ComparisonGone
 }
 
 func (c *Change) block() string { return cmp.Or(c.Block, c.Address) }
@@ -215,9 +237,3 @@ type fold struct {
 }
 
 func (c *Change) fold() fold { return fold{c.block(), c.symbol(), c.Deposed != "", c.Comparison} }
-
-// destroysBesides folds by block every delete and replace that is not in shown.
-func (o *outline) destroysBesides(shown map[*Change]bool) [][]*Change {
-	rest := slices.DeleteFunc(pointers(o.Changes), func(c *Change) bool { return !c.destroys() || shown[c] })
-	return groupBy(rest, (*Change).fold)
-}

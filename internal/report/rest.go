@@ -21,6 +21,22 @@ func restOfHazards(groups [][]*Hazard) string {
 	return count(len(hazards), "more hazard") + ": " + series(kinds)
 }
 
+// restOfRisks gives a line for each kind, which still names the blocks.
+func restOfRisks(groups []*riskGroup) []string {
+	var lines []string
+	for _, same := range groupBy(groups, func(g *riskGroup) string { return g.Kind }) {
+		var all riskGroup
+		for _, group := range same {
+			all.changes = append(all.changes, group.changes...)
+		}
+		lines = append(lines, count(len(same), "more "+same[0].Kind+" risk")+", in "+all.resources(maxRiskBlocks))
+	}
+	return lines
+}
+
+// maxRiskBlocks keeps the names of the blocks behind one kind of risk to a paragraph.
+const maxRiskBlocks = 100
+
 func restOfCauses(sections []*section) string {
 	causes, changes := gather(sections)
 	return joinFilled(", behind ", count(causes, "more cause"), tally(changes))

@@ -18,7 +18,6 @@ const (
 	magenta   style = "35"
 	cyan      style = "36"
 	boldRed   style = "1;31"
-	boldGreen style = "1;32"
 	boldAmber style = "1;33"
 	boldCyan  style = "1;36"
 )

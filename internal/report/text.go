@@ -69,8 +69,13 @@ func renderText(r *Report, opts Options) string {
 }
 
 func (t *textWriter) summary() {
-	t.paragraph(nil, bold.of(t.headline()))
+	headline := t.headline()
+	t.paragraph(nil, bold.of(headline[0]))
+	for _, line := range headline[1:] {
+		t.paragraph(nil, plain.of(line))
+	}
 	t.hazardList()
+	t.riskList()
 	t.asideLists(true)
 	t.causeList()
 	t.otherDestroys()
@@ -96,6 +101,23 @@ func (t *textWriter) hazardList() {
 	}
 }
 
+func (t *textWriter) riskList() {
+	t.gap = true
+	shown := t.risks[:min(len(t.risks), t.full+t.brief)]
+	for _, group := range shown {
+		e := group.entry(t.items)
+		t.paragraph(labelSpans(e.label), bold.of(e.summary), tagSpan(e.tags))
+		body := []span{plain.of(group.resources(t.items))}
+		if e.location != nil {
+			body = append(body, dim.of("   from "), cyan.of(e.location.String()))
+		}
+		t.paragraph([]span{spaces(2)}, body...)
+	}
+	for _, line := range restOfRisks(t.risks[len(shown):]) {
+		t.restLine(labelRisk, line)
+	}
+}
+
 func (t *textWriter) causeList() {
 	full, brief, rest := split(t.sections, t.density)
 	for _, s := range full {
@@ -103,7 +125,7 @@ func (t *textWriter) causeList() {
 	}
 	t.gap = true
 	for _, s := range brief {
-		t.briefEntry(s.entry(t.items), tally(s.changes))
+		t.briefEntry(s.entry(t.items), joinFilled("; ", s.firstValues(1), s.tally()))
 	}
 	for _, same := range groupBy(rest, (*section).label) {
 		t.restLine(same[0].label(), restOfCauses(same))
@@ -138,7 +160,7 @@ func (t *textWriter) otherDestroys() {
 			if i > 0 {
 				body = append(body, plain.of(", "))
 			}
-			body = append(body, changeSpans(changes)...)
+			body = append(body, changeSpans(changes, t.items)...)
 		}
 		t.paragraph([]span{spaces(2)}, body...)
 	}
@@ -146,7 +168,7 @@ func (t *textWriter) otherDestroys() {
 
 func (t *textWriter) asideLists(leading bool) {
 	for _, a := range t.asides() {
-		if a.leads != leading {
+		if a.leads() != leading {
 			continue
 		}
 		t.gap = true
@@ -167,15 +189,15 @@ func (t *textWriter) asideLists(leading bool) {
 func labelSpans(label string) []span {
 	const column = len(verdictAvoidable) + 2
 	styles := map[string]style{
-		labelHazard: boldRed, labelFinding: boldAmber,
-		verdictAvoidable: boldAmber, verdictReview: boldCyan, verdictIntended: boldGreen,
+		labelHazard: boldRed, labelRisk: boldRed, labelFinding: boldAmber,
+		verdictAvoidable: boldAmber, verdictReview: boldCyan, labelEdit: bold, labelNote: bold,
 	}
 	word := styles[label].of(strings.ToUpper(label))
 	return []span{word, spaces(max(column-widthOf(word), 1))}
 }
 
-// changeSpans names folded instances: "-/+ aws_instance.web ×3".
-func changeSpans(changes []*Change) []span {
+// changeSpans names folded instances: "-/+ aws_instance.web ×3". It names at most limit of their objects.
+func changeSpans(changes []*Change, limit int) []span {
 	first := changes[0]
 	styles := map[string]style{actionCreate: green, actionUpdate: yellow, actionRead: cyan, actionForget: magenta}
 	symbol, name := styles[first.Action], plain
@@ -188,6 +210,9 @@ func changeSpans(changes []*Change) []span {
 	spans := []span{symbol.of(first.symbol()), name.of(" " + foldedName(changes))}
 	if note := foldedNote(changes); note != "" {
 		spans = append(spans, name.of(" "+note))
+	}
+	if names := objectNames(changes, limit); names != "" {
+		spans = append(spans, plain.of(" "+names))
 	}
 	return spans
 }

@@ -8,12 +8,13 @@ import (
 // detail prints each change of a focused report in full.
 func (t *textWriter) detail(wanted []string) {
 	for _, address := range wanted {
-		if !slices.ContainsFunc(t.Changes, func(c Change) bool { return Within(c.Address, address) || Within(c.Block, address) }) {
+		if !slices.ContainsFunc(t.changesAndOutputs(), func(c *Change) bool { return Within(c.Address, address) || Within(c.Block, address) }) {
 			t.paragraph(nil, bold.of(address+" does not change in this plan."))
 		}
 	}
 	t.hazardList()
-	for _, change := range pointers(t.Changes) {
+	t.riskList()
+	for _, change := range t.changesAndOutputs() {
 		t.changeInFull(change)
 	}
 	t.findingList()
@@ -23,7 +24,7 @@ func (t *textWriter) detail(wanted []string) {
 
 func (t *textWriter) changeInFull(change *Change) {
 	t.gap = true
-	t.paragraph(nil, append(changeSpans([]*Change{change}), plain.of(" "+change.fate()))...)
+	t.paragraph(nil, append(changeSpans([]*Change{change}, 1), plain.of(" "+change.fate()))...)
 	t.sourceLine(2, "", change.Location)
 	t.gap = true
 	for _, difference := range change.Differences {
@@ -60,14 +61,18 @@ func (c *Change) fate() string {
 }
 
 func (t *textWriter) difference(d Difference, nameCauses bool) {
-	body := []span{plain.of(arrow(d.Before, d.After))}
+	body := []span{plain.of(" = " + arrow(d.Before, d.After))}
+	if len(d.Parts) > 0 {
+		body = nil
+	}
 	if d.Forces {
 		body = append(body, red.of("  # forces replacement"))
 	}
 	if nameCauses {
 		body = append(body, tagSpan(strings.Join(d.Causes, ", ")))
 	}
-	t.wrap([]span{spaces(2), bold.of(d.Path), plain.of(" = ")}, spaces(6), body...)
+	t.wrap([]span{spaces(2), bold.of(d.Path)}, spaces(6), body...)
+	t.values(spaces(4), d.Parts)
 }
 
 // chain prints every step from a cause to a change, each with its source line.
@@ -77,7 +82,7 @@ func (t *textWriter) chain(change *Change, cause string) {
 	for i, step := range steps {
 		body := []span{plain.of(step.sentence())}
 		if i == len(steps)-1 {
-			body = append(changeSpans([]*Change{change}), plain.of("  "+step.predicate()))
+			body = append(changeSpans([]*Change{change}, 1), plain.of("  "+step.predicate()))
 		}
 		t.paragraph([]span{dim.of("  → ")}, body...)
 		if i == 0 || !sameLine(step.Location, steps[i-1].Location) {

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 const (
@@ -19,9 +18,12 @@ func (t *textWriter) entry(e entry, body func()) {
 	t.paragraph(labelSpans(e.label), bold.of(e.summary), tagSpan(e.tags))
 	t.sourceLine(2, "", e.location)
 	for _, n := range e.notes {
-		if n.location != nil {
+		switch {
+		case n.location != nil:
 			t.sourceLine(2, n.label+": ", n.location)
-		} else {
+		case n.verbatim && n.label == "":
+			t.paragraph([]span{spaces(4)}, plain.of(n.text))
+		default:
 			t.labelled(dim, n.label, n.text)
 		}
 	}
@@ -82,19 +84,34 @@ func (t *textWriter) fix(f *Fix) {
 	edits := f.editsWithin(t.rows)
 	for _, edit := range edits {
 		t.sourceLine(4, "", edit.location())
-		for _, line := range edit.diff() {
-			color := green
-			if strings.HasPrefix(line, "-") {
-				color = red
-			}
-			t.line(spaces(4), color.of(line))
-		}
+		t.diffLines(spaces(4), edit.diff())
 	}
 	if left := len(f.Edits) - len(edits); left > 0 {
 		t.folded = true
 		t.line(spaces(4), dim.of("… and "+count(left, "more edit")))
 	}
 	t.labelled(dim, "Cost", f.Cost)
+}
+
+func (t *textWriter) diffLines(lead span, lines []string) {
+	for _, line := range lines {
+		t.line(lead, map[byte]style{'-': red, '+': green, ' ': dim}[(line + " ")[0]].of(line))
+	}
+}
+
+// values prints what differs, a part a line.
+func (t *textWriter) values(lead span, parts []Part) {
+	shown := parts[:min(len(parts), t.items)]
+	for _, part := range shown {
+		under := span{lead.text + "  ", lead.style}
+		t.wrap([]span{lead}, under, plain.of(joinFilled(": ", part.Path, arrow(part.Before, part.After))))
+		t.diffLines(under, part.Diff[:min(len(part.Diff), t.rows)])
+		t.folded = t.folded || len(part.Diff) > t.rows
+	}
+	if left := len(parts) - len(shown); left > 0 {
+		t.folded = true
+		t.line(lead, dim.of("… and "+count(left, "more value")))
+	}
 }
 
 // tree prints the changes under a cause. A tree of several lines is set off by blank ones.
@@ -125,7 +142,7 @@ func (t *textWriter) rowLines(rows []row, above *Location) {
 	for i, r := range rows {
 		l := layout{lead: []span{dim.of("  " + r.lead)}, head: []span{plain.of(r.text())}}
 		if len(r.changes) > 0 {
-			l.head, l.text = changeSpans(r.changes), dim.of("  "+r.text())
+			l.head, l.text = changeSpans(r.changes, t.items), dim.of("  "+r.text())
 		}
 		if at := r.step.Location; at != nil && !sameLine(at, above) {
 			l.place, above = cyan.of(at.String()), at
@@ -144,5 +161,6 @@ func (t *textWriter) rowLines(rows []row, above *Location) {
 			under = rows[i].under + "│ "
 		}
 		t.wrap(l.lead, dim.of("  "+under+"  "), append(body, spaces(pad), l.place)...)
+		t.values(dim.of("  "+under), rows[i].values)
 	}
 }

@@ -14,7 +14,7 @@ type node struct {
 	varied bool
 	// changes is empty for a fact.
 	changes []*Change
-	// destroys is set when this node or one below it deletes or replaces.
+	// destroys is set when the cause deletes or replaces this node or one below it.
 	destroys bool
 	children []*node
 
@@ -113,10 +113,10 @@ func (s Step) sentence() string {
 }
 
 // sort puts first, at every level, the branches that destroy something.
-func (n *node) sort() {
-	n.destroys = len(n.changes) > 0 && n.changes[0].destroys()
+func (n *node) sort(s *section) {
+	n.destroys = len(n.changes) > 0 && s.destroys(n.changes[0])
 	for _, child := range n.children {
-		child.sort()
+		child.sort(s)
 		n.destroys = n.destroys || child.destroys
 	}
 	slices.SortStableFunc(n.children, func(a, b *node) int { return falseFirst(!a.destroys, !b.destroys) })
@@ -136,6 +136,8 @@ type row struct {
 	// lead draws the branches before the node's first line, and under before its further lines.
 	lead, under string
 	depth       int
+	// values are those of the node's changes that no row above has shown.
+	values []Part
 }
 
 // maxIndent is the depth past which a chain stops moving right.
@@ -143,6 +145,7 @@ const maxIndent = 12
 
 // rows lays out at most limit nodes, and returns the changes that are then left out.
 func (s *section) rows(limit int) (rows []row, left []*Change) {
+	values := s.newValues()
 	var walk func(n *node, indent string, depth int)
 	walk = func(n *node, indent string, depth int) {
 		for i, child := range n.children {
@@ -153,7 +156,7 @@ func (s *section) rows(limit int) (rows []row, left []*Change) {
 			if i == len(n.children)-1 {
 				branch, trunk = "└ ", "  "
 			}
-			rows = append(rows, row{child, indent + branch, indent + trunk, min(depth, maxIndent)})
+			rows = append(rows, row{child, indent + branch, indent + trunk, min(depth, maxIndent), values.add(child.changes)})
 			if depth >= maxIndent {
 				trunk = ""
 			}

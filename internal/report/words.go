@@ -22,6 +22,16 @@ var actions = []action{
 	{actionRead, "<=", "deferred read", "read"},
 }
 
+// noun is what a change is counted as.
+func (c *Change) noun() string {
+	if c.isOutput() {
+		return "output"
+	}
+	return actionNamed(c.Action).noun
+}
+
+func (c *Change) isOutput() bool { return strings.HasPrefix(c.Address, OutputPrefix) }
+
 func actionNamed(name string) action {
 	if i := slices.IndexFunc(actions, func(a action) bool { return a.name == name }); i >= 0 {
 		return actions[i]
@@ -89,13 +99,13 @@ func some(items []string, limit int) string {
 
 // tally gives "2 replacements and 1 update".
 func tally(changes []*Change) string {
-	byAction := groupBy(changes, func(c *Change) string { return c.Action })
+	byAction := groupBy(changes, (*Change).noun)
 	slices.SortStableFunc(byAction, func(a, b []*Change) int {
-		return cmp.Compare(actionRank(a[0].Action), actionRank(b[0].Action))
+		return cmp.Or(falseFirst(a[0].isOutput(), b[0].isOutput()), cmp.Compare(actionRank(a[0].Action), actionRank(b[0].Action)))
 	})
 	var parts []string
 	for _, same := range byAction {
-		parts = append(parts, count(len(same), actionNamed(same[0].Action).noun))
+		parts = append(parts, count(len(same), same[0].noun()))
 	}
 	return series(parts)
 }
@@ -143,6 +153,17 @@ func (b *Blame) String() string {
 	return joinFilled(": ", joinFilled(", ", parts...), b.Subject)
 }
 
+// author says whom to ask about a line.
+func (b *Blame) author() string {
+	switch {
+	case b == nil:
+		return ""
+	case b.Uncommitted:
+		return "uncommitted"
+	}
+	return b.Author
+}
+
 // joinFilled joins the parts that are not empty.
 func joinFilled(separator string, parts ...string) string {
 	return strings.Join(filter(parts, func(part *string) bool { return *part != "" }), separator)
@@ -162,7 +183,11 @@ func tags(kind, confidence string, baseline *Baseline, more ...string) string {
 
 func (c *Cause) tags() string {
 	origin := map[Origin]string{OriginPullRequest: "in this pull request", OriginPending: "pending already"}[c.Origin]
-	return tags(c.Kind, c.Confidence, c.Baseline, origin)
+	kind := c.Kind
+	if kind == c.label() {
+		kind = ""
+	}
+	return tags(kind, c.Confidence, c.Baseline, origin)
 }
 
 func (h *Hazard) tags() string { return tags(h.Kind, h.Confidence, h.Baseline, inStack(h.Stack)) }
@@ -176,9 +201,15 @@ func inStack(stack string) string {
 	return "in " + stack
 }
 
-// label is the word that heads a cause.
+// label is the word that heads a cause. No label approves: the verdict "intended" says only that
+// an edit or a request lies behind the change.
 func (c *Cause) label() string {
-	if slices.Contains(verdicts, c.Verdict) {
+	switch {
+	case c.Verdict == verdictIntended && c.Kind == kindEdit:
+		return labelEdit
+	case c.Verdict == verdictIntended:
+		return labelNote
+	case slices.Contains(verdicts, c.Verdict):
 		return c.Verdict
 	}
 	return labelOther

@@ -1,0 +1,171 @@
+package report
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	unknownValue = "(known after apply)"
+	nullValue    = "null"
+)
+
+// parts are the pieces of a difference, or the whole of it where it has none.
+func (d *Difference) parts() []Part {
+	if len(d.Parts) > 0 {
+		return d.Parts
+	}
+	whole := Part{Path: d.Path, Before: d.Before, After: d.After}
+	switch {
+	case d.Before == d.After:
+	case d.Before == nullValue:
+		whole.Before = ""
+	case d.After == nullValue:
+		whole.After = ""
+	}
+	return []Part{whole}
+}
+
+// lines gives a part as a diff.
+func (p Part) lines() []string {
+	if len(p.Diff) > 0 {
+		return append([]string{"@@ " + p.Path + " @@"}, p.Diff...)
+	}
+	var lines []string
+	if p.Before != "" {
+		lines = append(lines, "- "+joinFilled(" = ", p.Path, p.Before))
+	}
+	if p.After != "" {
+		lines = append(lines, "+ "+joinFilled(" = ", p.Path, p.After))
+	}
+	return lines
+}
+
+// oneLine gives a part in a few words. Of a diff it keeps the first line that goes and the first that comes.
+func (p Part) oneLine() string {
+	const longest = 70
+	for _, line := range slices.Backward(p.Diff) {
+		if text, ok := strings.CutPrefix(line, "- "); ok {
+			p.Before = strings.TrimSpace(text)
+		} else if text, ok := strings.CutPrefix(line, "+ "); ok {
+			p.After = strings.TrimSpace(text)
+		}
+	}
+	before, after := []rune(p.Before), []rune(p.After)
+	shared := 0
+	for shared < min(len(before), len(after)) && before[shared] == after[shared] {
+		shared++
+	}
+	// Cutting only the ends could leave two texts that look the same.
+	if skip := shared - longest/3; skip > 0 && max(len(before), len(after)) > longest {
+		p.Before, p.After = "…"+string(before[skip:]), "…"+string(after[skip:])
+	}
+	return joinFilled(": ", p.Path, arrow(shorten(p.Before, longest), shorten(p.After, longest)))
+}
+
+// valueList collects the values that a section's causes change, each once.
+type valueList struct {
+	section *section
+	seen    map[[4]string]bool
+}
+
+func (s *section) newValues() valueList { return valueList{s, map[[4]string]bool{}} }
+
+// add returns the values of changes that the reader has not met yet. One that is unknown says nothing.
+func (v valueList) add(changes []*Change) []Part {
+	var added []Part
+	for _, change := range changes {
+		for _, d := range pointers(change.Differences) {
+			if v.section.Kind != "" && !v.section.owns(d.Causes) {
+				continue
+			}
+			for _, part := range d.parts() {
+				key := [4]string{part.Path, part.Before, part.After, strings.Join(part.Diff, "\n")}
+				if !v.seen[key] && part.After != unknownValue && !part.toldBy(v.section.Summary) {
+					added = append(added, part)
+				}
+				v.seen[key] = true
+			}
+		}
+	}
+	return added
+}
+
+// toldBy reports whether a summary gives both of the part's values.
+func (p Part) toldBy(summary string) bool {
+	words := " " + strings.NewReplacer("; ", " ", ", ", " ").Replace(summary) + " "
+	told := func(value string) bool {
+		return strings.Contains(words, " "+strings.ReplaceAll(value, ", ", " ")+" ")
+	}
+	return p.Before != "" && p.After != "" && told(p.Before) && told(p.After)
+}
+
+// values are those of all the section's changes, the nearest to the cause first.
+func (s *section) values() []Part {
+	var parts []Part
+	list := s.newValues()
+	for level := s.tree.children; len(level) > 0; {
+		var next []*node
+		for _, n := range level {
+			parts, next = append(parts, list.add(n.changes)...), append(next, n.children...)
+		}
+		level = next
+	}
+	return parts
+}
+
+// firstValues gives the first of them on one line.
+func (s *section) firstValues(limit int) string {
+	parts := s.values()
+	var texts []string
+	for _, part := range parts[:min(len(parts), limit)] {
+		texts = append(texts, part.oneLine())
+	}
+	if len(parts) > limit {
+		texts = append(texts, "…")
+	}
+	return strings.Join(texts, "; ")
+}
+
+// objectNames says which objects folded changes act on: `("api" → "web")`.
+func objectNames(changes []*Change, limit int) string {
+	return listIdentities(changes, limit, func(id *Identity) string {
+		before, lone := identityValue(id.Before)
+		after, _ := identityValue(id.After)
+		if before == "" || lone && after != "" && after != before {
+			return joinFilled(" → ", before, after)
+		}
+		return before
+	})
+}
+
+// formerNames gives the names that the objects have now, where a name is all that identifies them.
+func formerNames(changes []*Change, limit int) string {
+	return listIdentities(changes, limit, func(id *Identity) string {
+		if name, lone := identityValue(id.Before); lone {
+			return name
+		}
+		return ""
+	})
+}
+
+func listIdentities(changes []*Change, limit int, word func(*Identity) string) string {
+	var names []string
+	for _, same := range groupBy(filter(changes, func(c **Change) bool { return (*c).Identity != nil }), func(c *Change) Identity { return *c.Identity }) {
+		if name := word(same[0].Identity); name != "" {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "(" + some(names, limit) + ")"
+}
+
+// identityValue drops the argument's name from an identity that has only one argument.
+func identityValue(identity string) (text string, lone bool) {
+	if _, value, found := strings.Cut(identity, " = "); found && !strings.Contains(value, " = ") {
+		return value, true
+	}
+	return identity, false
+}
