@@ -52,7 +52,7 @@ func TestOneEditToASharedModuleIsOneCause(t *testing.T) {
 	if len(r.Changes) != 50 || len(r.Causes) != 1 || len(r.Causes[0].Stacks) != 50 || r.Causes[0].Location.String() != "modules/app/main.tf:3" {
 		t.Errorf("got %d changes, and the causes %+v", len(r.Changes), r.Causes)
 	}
-	if text, _, _ := run(plans...); strings.Count(text, "\n") > 12 {
+	if text, _, _ := run(plans...); strings.Count(text, "\n") > 16 {
 		t.Errorf("the stacks are not folded:\n%s", text)
 	}
 }

@@ -91,11 +91,11 @@ func (d *KeptDrift) values() string {
 	return some(texts, limit)
 }
 
-// warnings begins with what was not seen. A warning may say the same, for readers of the JSON.
+// warnings begins with what was not seen, unless the outcome or a warning says so already.
 func (o *outline) warnings() []string {
 	var all []string
 	for _, unseen := range o.Unseen {
-		if text := joinFilled(": ", unseen.Stack, unseen.Summary); !slices.Contains(o.Warnings, text) {
+		if text := joinFilled(": ", unseen.Stack, unseen.Summary); unseen.Kind != UnseenFailed && (unseen.Kind != UnseenFragment || unseen.Stack != "") && !slices.Contains(o.Warnings, text) {
 			all = append(all, text)
 		}
 	}

@@ -105,7 +105,7 @@ func TestMarkdownKeepsMarkupAsText(t *testing.T) {
 		return slices.DeleteFunc(tagName.FindAllString(page, -1), func(tag string) bool { return strings.Contains(tag, "code") })
 	}
 	page := outside(awkwardText)
-	if got, want := structure(page), structure(outside("x")); !slices.Equal(got, want) {
+	if got, want := structure(page), structure(outside("x\nx\nx")); !slices.Equal(got, want) {
 		t.Errorf("users' text changed the elements:\n%v\n%v", got, want)
 	}
 	for _, live := range []string{"@everyone", "#12", "GH-7", "example.org", "|"} {

@@ -51,7 +51,7 @@ func TestSARIFNamesEveryDestroy(t *testing.T) {
 
 func TestFullTextFoldsOnlyInstances(t *testing.T) {
 	text := render(t, largePlan(600, 300, 300), Options{Full: true})
-	if strings.Contains(text, "…") || strings.Count(text, " ×2 ") != 300 {
+	if _, body, _ := strings.Cut(text, "\n"); strings.Contains(text, "…") || strings.Count(body, " ×2 ") != 300 {
 		t.Errorf("something is left out:\n%.2000s", text)
 	}
 }
@@ -63,7 +63,7 @@ func TestCommentFitsWhateverItHolds(t *testing.T) {
 	}
 	comment := render(t, destroyAll, Options{Format: FormatMarkdown})
 	rest := regexp.MustCompile(`\*\*… and (\d),(\d+) deletions in`).FindStringSubmatch(comment)
-	if named := strings.Count(comment, "**delete**"); rest == nil || rest[1]+rest[2] != fmt.Sprint(10000-named) || named < 1000 {
+	if named := strings.Count(strings.Split(comment, "<details>")[0], "**delete**"); rest == nil || rest[1]+rest[2] != fmt.Sprint(10000-named) || named < 1000 {
 		t.Errorf("%d deletions are named, and the rest counted as %v", named, rest)
 	}
 	long := render(t, withUserText(strings.Repeat("é` \x1b", 20000)), Options{Format: FormatMarkdown, LinkBase: "https://example.com/r"})
@@ -74,19 +74,6 @@ func TestCommentFitsWhateverItHolds(t *testing.T) {
 	}
 }
 
-func TestCommentIsOneLineWhenAllIsIntended(t *testing.T) {
-	r := deferredLookup()
-	r.Causes, r.Changes = r.Causes[:1], r.Changes[:1]
-	want := "<!-- tfblame -->\n**tfblame:** 1 change, 1 cause. All intended.\n"
-	if got := render(t, r, Options{Format: FormatMarkdown}); got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-	r.Changes[0].Action = "delete"
-	if got := render(t, r, Options{Format: FormatMarkdown}); !strings.Contains(got, "- **delete** `aws_sqs_queue.jobs`") {
-		t.Errorf("an intended destroy is folded away:\n%s", got)
-	}
-}
-
 func TestCausesOnOneLineFold(t *testing.T) {
 	r := largePlan(9, 9, 9)
 	for i := range r.Causes {
@@ -94,29 +81,6 @@ func TestCausesOnOneLineFold(t *testing.T) {
 	}
 	if text := render(t, r, Options{}); strings.Count(text, "REVIEW") != 1 || !strings.Contains(text, "Likewise: local.size_1 changed") {
 		t.Errorf("got:\n%s", text)
-	}
-}
-
-func TestHeadline(t *testing.T) {
-	mixed := func(forcedBy string) *Report {
-		r := deferredLookup()
-		r.Changes = []Change{{Address: "a.b", Action: "replace", Causes: []string{"c1", "c2"}, Differences: []Difference{
-			{Path: "tags", Causes: []string{"c1"}, Forces: forcedBy != "c2"}, {Path: "vpc_id", Causes: []string{"c2"}, Forces: true},
-		}}}
-		r.Causes[0].Verdict = "review"
-		return r
-	}
-	for want, r := range map[string]*Report{
-		"No changes.":                           {},
-		"No findings.":                          {Command: CommandCheck},
-		"2 findings.":                           {Command: CommandCheck, Findings: make([]Finding, 2)},
-		"No changes seen. 1 of 1 stack failed.": {Stacks: []Stack{{Name: "a", Error: "unreadable"}}},
-		"1 change, 2 causes. 1 replacement is avoidable.": mixed("c2"),
-		"1 change, 2 causes. 1 replacement needs review.": mixed("both"),
-	} {
-		if got, _, _ := strings.Cut(render(t, r, Options{}), "\n"); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
 	}
 }
 

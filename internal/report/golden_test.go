@@ -24,6 +24,8 @@ func TestGolden(t *testing.T) {
 		{"every-field.json", everyField(), Options{Format: FormatJSON}},
 		{"every-field.md", everyField(), Options{Format: FormatMarkdown, Root: "envs/prod", LinkBase: "https://example.com/infra/blob/main"}},
 		{"lookup.md", deferredLookup(), Options{Format: FormatMarkdown}},
+		{"pull-request.txt", pullRequest(), Options{}},
+		{"pull-request.md", pullRequest(), Options{Format: FormatMarkdown}},
 		{"large.txt", largePlan(10000, 200, 100), Options{Width: 120}},
 	}
 	for _, test := range tests {

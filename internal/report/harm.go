@@ -23,7 +23,9 @@ const kindDataLoss = "data-loss"
 var refusals = []string{"blocked-destroy", "name-collision", "deletion-protection", "rejected-update", "inconsistent-plan"}
 
 // fails reports whether the hazard stops the plan or the apply.
-func (h *Hazard) fails() bool { return h.Happened || h.Error != "" || slices.Contains(refusals, h.Kind) }
+func (h *Hazard) fails() bool {
+	return h.Happened || h.Error != "" || slices.Contains(refusals, h.Kind)
+}
 
 func (h *Hazard) harm() harm {
 	if h.fails() {

@@ -33,7 +33,7 @@ func writeHTML(out io.Writer, r *Report, opts Options) error {
 		Script                 template.JS
 		Page                   *page
 	}{
-		Headline: strings.Join(o.headline(), " "),
+		Headline: Visible(strings.Join(o.headline, " ")),
 		Policy: "default-src 'none'; script-src " + hashSource(script) + "; style-src " + hashSource(style) +
 			"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 		Text:   renderText(r, Options{Width: pageWidth}),

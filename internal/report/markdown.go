@@ -83,7 +83,7 @@ func (m *markdownWriter) title() {
 	if root := path.Clean(m.opts.Root); root != "." {
 		name += " in " + Code(root)
 	}
-	headline := m.headline()
+	headline := m.headline
 	title := "**" + name + ":** " + prose(headline[0])
 	if len(headline) > 1 || len(m.sections)+len(m.hazards)+len(m.Findings) > 0 {
 		title = joinFilled("\\\n", "### "+name+"\n\n**"+prose(headline[0])+"**", prose(strings.Join(headline[1:], "")))

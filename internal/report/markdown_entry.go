@@ -87,11 +87,11 @@ func (m *markdownWriter) values(indent string, parts []Part) string {
 		return ""
 	}
 	var lines []string
-	for _, part := range parts[:min(len(parts), m.items)] {
+	shown, left := m.sample(parts)
+	for _, part := range shown {
 		lines = append(lines, part.lines()...)
 	}
-	if left := len(parts) - m.items; left > 0 {
-		m.folded = true
+	if left > 0 {
 		lines = append(lines, "… and "+count(left, "more value"))
 	}
 	return strings.ReplaceAll("\n"+CodeBlock("diff", lines), "\n", "\n"+indent)

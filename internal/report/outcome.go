@@ -154,9 +154,4 @@ func (o *outline) unseenSentences() []string {
 }
 
 // Headline is the outcome and the totals, on one line.
-func (r *Report) Headline() string { return strings.Join(newOutline(r, true).headline(), " ") }
-
-// headline is the outcome and then the totals, or the one of them that has something to say.
-func (o *outline) headline() []string {
-	return slices.DeleteFunc([]string{o.outcome(), o.totals()}, func(line string) bool { return line == "" })
-}
+func (r *Report) Headline() string { return strings.Join(newOutline(r, true).headline, " ") }

@@ -35,6 +35,8 @@ const alikeLimit = 3
 // outline is a report in the order and shape in which people read it.
 type outline struct {
 	*Report
+	// headline is the outcome and then the totals, or the one of them that has something to say.
+	headline []string
 	// hazards holds one group for each kind and block, those not yet accepted first.
 	hazards [][]*Hazard
 	// endangered holds the worst hazard of each instance that has one.
@@ -86,6 +88,7 @@ func newOutline(r *Report, mergeAlike bool) *outline {
 	}
 	slices.SortStableFunc(o.sections, compareSections)
 	o.groupRisks()
+	o.headline = slices.DeleteFunc([]string{o.outcome(), o.totals()}, func(line string) bool { return line == "" })
 	return o
 }
 

@@ -36,6 +36,9 @@ func writeSARIF(out *bufio.Writer, r *Report, opts Options) error {
 		}
 		w.add(w.result(labelHazard, h.Kind, e), h.Fingerprint, h.Baseline)
 	}
+	for _, group := range w.risks {
+		w.add(w.result(labelRisk, group.Kind, group.entry(sarifItems)), "", nil)
+	}
 	for _, s := range w.sections {
 		w.addCause(s)
 	}
@@ -57,11 +60,11 @@ func (w *sarifWriter) invocations() []sarifInvocation {
 	for _, stack := range w.stacksWithErrors() {
 		notify("error", stack.Name+": "+stack.Error)
 	}
-	for _, warning := range w.Warnings {
+	for _, warning := range w.warnings() {
 		notify("warning", warning)
 	}
 	rest := *w.Report
-	rest.Stacks, rest.Warnings = nil, nil
+	rest.Stacks, rest.Warnings, rest.Unseen = nil, nil, nil
 	for _, a := range (&outline{Report: &rest}).asides() {
 		for _, item := range a.items {
 			notify("note", a.title+": "+joinFilled(" ", item.name, item.text))
@@ -77,7 +80,7 @@ func (w *sarifWriter) addCause(s *section) {
 	var names []string
 	destroyed := 0
 	for _, changes := range folds {
-		names = append(names, joinFilled(" ", changes[0].Action, foldedName(changes), foldedNote(changes)))
+		names = append(names, joinFilled(" ", changes[0].Action, foldedName(changes), foldedNote(changes), objectNames(changes, sarifItems)))
 		if changes[0].destroys() {
 			destroyed++
 		}
@@ -85,6 +88,9 @@ func (w *sarifWriter) addCause(s *section) {
 	}
 	if len(names) > 0 {
 		e.notes = slices.Insert(e.notes, 0, note{label: "Changes", text: some(names, max(destroyed, sarifItems))})
+	}
+	if values := s.firstValues(sarifItems); values != "" {
+		e.notes = append(e.notes, note{label: "Values", text: values})
 	}
 	result := w.result("cause", cmp.Or(s.Kind, "none"), e)
 	if s.tree.destroys && result.Level == "note" {
@@ -107,7 +113,7 @@ func (w *sarifWriter) codeFlow(cause *Cause, change *Change, at *Location) sarif
 }
 
 func (w *sarifWriter) result(family, kind string, e entry) sarifResult {
-	levels := map[string]string{labelHazard: "error", labelFinding: "warning", verdictAvoidable: "warning", verdictReview: "warning"}
+	levels := map[string]string{labelHazard: "error", labelRisk: "warning", labelFinding: "warning", verdictAvoidable: "warning", verdictReview: "warning"}
 	result := sarifResult{
 		RuleID: w.rule(family, kind), Level: cmp.Or(levels[e.label], "note"),
 		Locations: []sarifLocation{w.location(e.location, "")}, Fixes: w.fixes(e.fix),
@@ -153,6 +159,7 @@ func (w *sarifWriter) rule(family, kind string) string {
 		w.rules[id] = true
 		meaning := map[string]string{
 			labelHazard:  "A way in which the apply will fail or do harm",
+			labelRisk:    "A change that loosens something",
 			labelFinding: "A trap in the configuration",
 			"cause":      "A cause of planned changes",
 		}[family]

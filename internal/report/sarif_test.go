@@ -48,8 +48,8 @@ func TestSARIFResults(t *testing.T) {
 		levels = append(levels, *result.RuleID+" "+result.Level)
 	}
 	want := []string{
-		"hazard/blocked-destroy error", "cause/deferred-read warning", "cause/edit note",
-		"cause/none warning", "cause/none note", "finding/broad-trigger warning",
+		"hazard/blocked-destroy error", "cause/deferred-read warning", "cause/none warning",
+		"cause/edit note", "cause/none note", "finding/broad-trigger warning",
 	}
 	if diff := cmp.Diff(want, levels); diff != "" {
 		t.Fatal(diff)

@@ -69,9 +69,8 @@ func renderText(r *Report, opts Options) string {
 }
 
 func (t *textWriter) summary() {
-	headline := t.headline()
-	t.paragraph(nil, bold.of(headline[0]))
-	for _, line := range headline[1:] {
+	t.paragraph(nil, bold.of(t.headline[0]))
+	for _, line := range t.headline[1:] {
 		t.paragraph(nil, plain.of(line))
 	}
 	t.hazardList()

@@ -101,15 +101,14 @@ func (t *textWriter) diffLines(lead span, lines []string) {
 
 // values prints what differs, a part a line.
 func (t *textWriter) values(lead span, parts []Part) {
-	shown := parts[:min(len(parts), t.items)]
+	shown, left := t.sample(parts)
 	for _, part := range shown {
 		under := span{lead.text + "  ", lead.style}
 		t.wrap([]span{lead}, under, plain.of(joinFilled(": ", part.Path, arrow(part.Before, part.After))))
 		t.diffLines(under, part.Diff[:min(len(part.Diff), t.rows)])
 		t.folded = t.folded || len(part.Diff) > t.rows
 	}
-	if left := len(parts) - len(shown); left > 0 {
-		t.folded = true
+	if left > 0 {
 		t.line(lead, dim.of("… and "+count(left, "more value")))
 	}
 }

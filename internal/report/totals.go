@@ -86,7 +86,7 @@ func (o *outline) noChangeSentence() string {
 	reads := slices.ContainsFunc(o.Changes, func(c Change) bool { return c.Comparison != ComparisonGone })
 	switch {
 	case o.Gap == GapFailed, o.SeenWhole() && len(o.Hazards) > 0:
-		return ""
+		return "" // The outcome or the count of hazards says more.
 	case !o.SeenWhole():
 		return "No change to a resource was seen"
 	case o.HasEffects() || reads:

@@ -116,15 +116,31 @@ func (s *section) values() []Part {
 
 // firstValues gives the first of them on one line.
 func (s *section) firstValues(limit int) string {
-	parts := s.values()
+	shown, left := density{items: limit}.sample(s.values())
 	var texts []string
-	for _, part := range parts[:min(len(parts), limit)] {
+	for _, part := range shown {
 		texts = append(texts, part.oneLine())
 	}
-	if len(parts) > limit {
+	if left > 0 {
 		texts = append(texts, "…")
 	}
 	return strings.Join(texts, "; ")
+}
+
+// sample keeps the first parts, of which only a few have one path: the instances of a block mostly
+// differ alike.
+func (d density) sample(parts []Part) (shown []Part, left int) {
+	const perPath = 2
+	if d == everything {
+		return parts, 0
+	}
+	counts := map[string]int{}
+	for _, part := range parts {
+		if counts[part.Path]++; counts[part.Path] <= perPath && len(shown) < d.items {
+			shown = append(shown, part)
+		}
+	}
+	return shown, len(parts) - len(shown)
 }
 
 // objectNames says which objects folded changes act on: `("api" → "web")`.
