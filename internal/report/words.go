@@ -156,12 +156,12 @@ func (b *Blame) String() string {
 // author says whom to ask about a line.
 func (b *Blame) author() string {
 	switch {
-	case b == nil:
+	case b == nil, b.Author == "" && !b.Uncommitted:
 		return ""
 	case b.Uncommitted:
 		return "uncommitted"
 	}
-	return b.Author
+	return "by " + b.Author
 }
 
 // joinFilled joins the parts that are not empty.
