@@ -35,6 +35,7 @@ func (a *Analysis) Report() *report.Report {
 		out.Gap = report.GapFragment
 	}
 	out.Unseen = r.unseen()
+	r.addEffects(out)
 	out.Incomplete = len(out.Unseen) > 0 || a.Plan.Mode != plan.Normal
 	for i, c := range a.Causes {
 		r.ids[c] = report.CauseID(i)

@@ -13,7 +13,7 @@ func (a *Analysis) warnings() []string {
 	if a.Plan.Errored {
 		warnings = append(warnings, "Planning failed, so this plan is incomplete: what depends on the failed resource is missing from it")
 	}
-	if len(a.Plan.Targets)+len(a.Plan.Excludes) > 0 {
+	if a.Plan.Targeted {
 		warnings = append(warnings, "This plan was limited with -target or -exclude, so more may be pending")
 	}
 	if a.Config == nil {

@@ -51,6 +51,7 @@ type Change struct {
 	Deposed   string
 	Provider  string // the provider configuration's address, as far as the form gives it
 	Importing bool
+	ImportID  string // the id or identity of the imported object, where the form gives it
 
 	Action      Action
 	Reason      Reason
@@ -85,13 +86,4 @@ func (c *Change) OldAddr() addr.Instance {
 		return *c.MovedFrom
 	}
 	return c.Addr
-}
-
-// Output is the planned change of one output of the root module.
-type Output struct {
-	Name      string
-	Action    Action
-	Sensitive bool
-	// Before and After hold the output's value, which need not be an object.
-	Before, After *Object
 }

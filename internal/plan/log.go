@@ -26,4 +26,6 @@ type Failure struct {
 	Addr *addr.Instance
 	File string
 	Line int
+	// Block is the header of the block that holds the line: `resource "aws_vpc" "main"`.
+	Block string
 }

@@ -66,6 +66,7 @@ type Plan struct {
 	// Changes includes no-ops where the form has them.
 	Changes []*Change
 	Outputs []*Output
+	Actions []Invocation
 	// Drift lists what the refresh found: Before is the stored object and After the live one.
 	Drift []*Change
 
@@ -87,6 +88,8 @@ type Plan struct {
 	Replace   []string
 	// Snapshot is nil unless the form is Saved.
 	Snapshot *Snapshot
+	// FailedChecks come from a saved plan or plan JSON, which hold no other trace of an error.
+	FailedChecks []FailedCheck
 	// Log is nil unless the input is a run's output that holds errors or an apply.
 	Log *Log
 }

@@ -74,7 +74,7 @@ const (
 	UnseenFailed UnseenKind = "failed"
 	// UnseenFragment is an input that holds only part of a run's output.
 	UnseenFragment UnseenKind = "fragment"
-	// UnseenTargeted is a plan that -target, -exclude or -invoke limited.
+	// UnseenTargeted is a plan that -target or -exclude limited.
 	UnseenTargeted UnseenKind = "targeted"
 	// UnseenDeferred is a plan that leaves some changes to a later one.
 	UnseenDeferred UnseenKind = "deferred"

@@ -34,6 +34,11 @@ func finish(p *plan.Plan) {
 		}
 	}
 	sortChanges(p.Drift)
+	slices.SortStableFunc(p.Actions, func(a, b plan.Invocation) int {
+		// "before" sorts after "after", and comes first.
+		return cmp.Or(cmp.Compare(a.Trigger.String(), b.Trigger.String()), cmp.Compare(b.Event, a.Event))
+	})
+	slices.SortStableFunc(p.FailedChecks, func(a, b plan.FailedCheck) int { return cmp.Compare(a.Address, b.Address) })
 	slices.SortFunc(p.Outputs, func(a, b *plan.Output) int { return cmp.Compare(a.Name, b.Name) })
 }
 

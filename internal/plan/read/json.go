@@ -23,11 +23,16 @@ type jsonFile struct {
 	Timestamp        string
 	Errored          bool
 	Applyable        *bool
+	Complete         *bool
 	Variables        map[string]struct{ Value rawValue }
 	PlannedValues    *struct{}             `json:"planned_values"`
 	ResourceChanges  []jsonResourceChange  `json:"resource_changes"`
 	ResourceDrift    []jsonResourceChange  `json:"resource_drift"`
 	OutputChanges    map[string]jsonChange `json:"output_changes"`
+	Actions          []jsonInvocation      `json:"action_invocations"`
+	DeferredChanges  []struct{}            `json:"deferred_changes"`
+	DeferredActions  []struct{}            `json:"deferred_action_invocations"`
+	Checks           []jsonCheck
 	PriorState       struct {
 		Values struct {
 			RootModule jsonModule `json:"root_module"`
@@ -110,6 +115,8 @@ func (file *jsonFile) addVersions(p *plan.Plan) {
 }
 
 func jsonPlan(data []byte) (*plan.Plan, error) {
+	// The wrapper's workflow commands may follow the document, and no line of JSON starts as they do.
+	data, _, _ = bytes.Cut(data, []byte("\n::"))
 	file, err := decodeJSONFile(data)
 	if err != nil {
 		return nil, err
@@ -130,27 +137,29 @@ func jsonPlan(data []byte) (*plan.Plan, error) {
 	}
 	slices.Sort(p.SensitiveVariables)
 	file.addVersions(p)
-	if p.Changes, err = jsonChanges(file.ResourceChanges); err != nil {
-		return nil, err
-	}
-	if p.Drift, err = jsonChanges(file.ResourceDrift); err != nil {
-		return nil, err
-	}
-	if p.Outputs, err = jsonOutputs(file.OutputChanges); err != nil {
-		return nil, err
-	}
 	if err := file.PriorState.Values.RootModule.addTo(p.Prior, dependencies{}); err != nil {
 		return nil, err
 	}
+	if p.Changes, err = jsonChanges(p, file.ResourceChanges); err != nil {
+		return nil, err
+	}
+	if p.Drift, err = jsonChanges(p, file.ResourceDrift); err != nil {
+		return nil, err
+	}
+	p.Outputs = jsonOutputs(p, file.OutputChanges)
+	file.addActionsAndChecks(p)
+	markUnknownKeys(p, data)
 	finish(p)
 	p.Previous = undoDrift(p.Prior, p.Drift)
 	p.Mode = inferMode(p)
+	p.Deferred = len(file.DeferredChanges)+len(file.DeferredActions) > 0
+	if !p.Errored && !p.Deferred {
+		p.Targeted = file.Complete != nil && !*file.Complete || file.Complete == nil && skipsStoredObjects(p)
+	}
 	return p, nil
 }
 
 func decodeJSONFile(data []byte) (*jsonFile, error) {
-	// The wrapper's workflow commands may follow the document, and no line of JSON starts as they do.
-	data, _, _ = bytes.Cut(data, []byte("\n::"))
 	var file jsonFile
 	err := json.Unmarshal(data, &file)
 	syntax, malformed := errors.AsType[*json.SyntaxError](err)
@@ -235,4 +244,22 @@ func inferMode(p *plan.Plan) plan.Mode {
 		}
 	}
 	return mode
+}
+
+// skipsStoredObjects tells a targeted plan where JSON lacks "complete": any other plan that lists
+// a change lists every managed instance. Before 1.0 the state's addresses cannot be relied on.
+func skipsStoredObjects(p *plan.Plan) bool {
+	if len(p.Changes) == 0 || len(p.Unread) > 0 || !p.AtLeast("1.0") {
+		return false
+	}
+	listed := make(map[addr.Instance]bool, len(p.Changes))
+	for _, change := range p.Changes {
+		listed[change.Addr] = true
+	}
+	for address := range p.Prior {
+		if address.Mode == addr.Managed && !listed[address] {
+			return true
+		}
+	}
+	return false
 }

@@ -3,10 +3,10 @@ package read
 import (
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -14,6 +14,9 @@ import (
 
 // The field numbers in this file are those of planfile.proto in Terraform and OpenTofu.
 const savedFormat = 3
+
+// firstExperimentalField starts the numbers that OpenTofu keeps for its own bookkeeping.
+const firstExperimentalField = 500_000_000
 
 var savedReasons = map[uint64]plan.Reason{
 	1: plan.Tainted, 2: plan.Requested, 3: plan.CannotUpdate, 4: plan.NoResourceConfig,
@@ -36,50 +39,121 @@ var savedActions = map[uint64]plan.Change{
 	10: {Action: plan.Replace, KeepsOld: true},
 }
 
+// savedEvents are the values of ActionTriggerEvent.
+var savedEvents = map[uint64]string{
+	1: "before_create", 2: "after_create", 3: "before_update", 4: "after_update", 5: "before_destroy", 6: "after_destroy",
+}
+
+var savedModes = map[uint64]plan.Mode{0: plan.Normal, 1: plan.Destroy, 2: plan.RefreshOnly}
+
+// planDecoder fills a plan from its message.
+type planDecoder struct {
+	wire
+	plan *plan.Plan
+}
+
 func decodePlan(message []byte) (*plan.Plan, error) {
-	var w wire
+	w := planDecoder{plan: &plan.Plan{Form: plan.Saved, Variables: map[string]cty.Value{}}}
 	if version := w.get(message, 1).number; w.err == nil && version != savedFormat {
 		return nil, refusal(fmt.Sprintf("this saved plan has format version %d, and only %d can be read; %s", version, savedFormat, passJSON))
 	}
-	p := &plan.Plan{Form: plan.Saved, Variables: map[string]cty.Value{}}
 	for number, f := range w.fields(message) {
-		switch number {
-		case 2:
-			p.Variables[w.get(f.bytes, 1).String()] = unpack(w.packed(w.get(f.bytes, 2).bytes))
-		case 3:
-			p.Changes = append(p.Changes, w.resourceChange(f.bytes))
-		case 4:
-			p.Outputs = w.appendOutput(p.Outputs, f.bytes)
-		case 5:
-			p.Targets = append(p.Targets, f.String())
-		case 6:
-			p.Excludes, p.Tofu = append(p.Excludes, f.String()), true
-		case 13:
-			p.Backend, p.Workspace = w.get(f.bytes, 1).String(), w.get(f.bytes, 3).String()
-		case 14:
-			p.Version = f.String()
-		case 17:
-			p.Mode = map[uint64]plan.Mode{1: plan.Destroy, 2: plan.RefreshOnly}[f.number]
-		case 18:
-			p.Drift = append(p.Drift, w.resourceChange(f.bytes))
-		case 20:
-			p.Errored = f.number != 0
-		case 21:
-			p.Timestamp = f.String()
-		case 22: // a variable's name in OpenTofu; in Terraform a message, which starts with the tag 0x0a
-			if len(f.bytes) > 0 && f.bytes[0] >= 'A' {
-				p.EphemeralVariables, p.Tofu = append(p.EphemeralVariables, f.String()), true
-			}
-		case 28:
-			p.EphemeralVariables = append(p.EphemeralVariables, f.String())
+		if !w.work(number, f) && !w.setting(number, f) && number < firstExperimentalField {
+			unread(w.plan, "field %d of the saved plan", number)
 		}
 	}
-	return p, w.err
+	return w.plan, w.err
 }
 
-func (w *wire) resourceChange(message []byte) *plan.Change {
-	change := w.change(w.get(message, 9).bytes)
-	change.Addr = w.instance(w.get(message, 13))
+// work reads a field that says what the plan found or will do.
+func (w *planDecoder) work(number protowire.Number, f field) bool {
+	switch p := w.plan; number {
+	case 3:
+		p.Changes = w.appendChange(p.Changes, f.bytes)
+	case 4:
+		p.Outputs = w.appendOutput(p.Outputs, f.bytes)
+	case 18:
+		p.Drift = w.appendChange(p.Drift, f.bytes)
+	case 19:
+		p.FailedChecks = append(p.FailedChecks, failedChecks(f.bytes)...)
+	case 20:
+		p.Errored = f.number != 0
+	case 27, 31:
+		p.Deferred = true
+	case 30:
+		trigger := w.get(f.bytes, 6).bytes
+		p.Actions = append(p.Actions, invocation(w.get(f.bytes, 1).String(), w.get(trigger, 1).String(), savedEvents[w.get(trigger, 2).number]))
+	default:
+		return false
+	}
+	return true
+}
+
+// setting reads a field that says how the plan was made.
+func (w *planDecoder) setting(number protowire.Number, f field) bool {
+	switch p := w.plan; number {
+	case 2:
+		p.Variables[w.get(f.bytes, 1).String()] = unpack(w.packed(w.get(f.bytes, 2).bytes))
+	case 5:
+		p.Targets, p.Targeted = append(p.Targets, f.String()), true
+	case 6:
+		p.Excludes, p.Targeted, p.Tofu = append(p.Excludes, f.String()), true, true
+	case 13, 29: // a backend, or a state store
+		p.Backend, p.Workspace = w.get(f.bytes, 1).String(), w.get(f.bytes, 3).String()
+	case 14:
+		p.Version = f.String()
+	case 17:
+		var known bool
+		if p.Mode, known = savedModes[f.number]; !known {
+			unread(p, "planning mode %d", f.number)
+		}
+	case 21:
+		p.Timestamp = f.String()
+	case 22: // a variable's name in OpenTofu; in Terraform a message, which starts with the tag 0x0a
+		if len(f.bytes) > 0 && f.bytes[0] >= 'A' {
+			p.EphemeralVariables, p.Tofu = append(p.EphemeralVariables, f.String()), true
+		}
+	case 28:
+		p.EphemeralVariables = append(p.EphemeralVariables, f.String())
+	case 1, 15, 16, 25, 26, 32: // the format, relevant attributes, -replace, applyable, complete, -invoke: other fields tell
+	default:
+		return false
+	}
+	return true
+}
+
+// failedChecks reads one CheckResults. Terraform 1.2 has another message in its place, which gives none.
+func failedChecks(message []byte) (failed []plan.FailedCheck) {
+	const checkBlock, statusFail = 3, 2
+	var w wire
+	if kind := w.get(message, 1).number; kind == 0 || kind == checkBlock { // a check block only warns
+		return nil
+	}
+	for number, object := range w.fields(message) {
+		if number != 4 || w.get(object.bytes, 2).number != statusFail {
+			continue
+		}
+		var messages []string
+		for number, f := range w.fields(object.bytes) {
+			if number == 3 {
+				messages = append(messages, f.String())
+			}
+		}
+		failed = appendChecks(failed, w.get(object.bytes, 1).String(), messages)
+	}
+	return failed
+}
+
+func (w *planDecoder) appendChange(changes []*plan.Change, message []byte) []*plan.Change {
+	if w.get(message, 13).bytes == nil && w.get(message, 3).bytes != nil {
+		w.fail(refusal("this saved plan is from Terraform 1.0 or earlier; " + passJSON))
+	}
+	address := w.instance(w.get(message, 13))
+	change := w.change(w.get(message, 9).bytes, address)
+	if change == nil {
+		return changes
+	}
+	change.Addr = address
 	for number, f := range w.fields(message) {
 		switch number {
 		case 7:
@@ -94,10 +168,19 @@ func (w *wire) resourceChange(message []byte) *plan.Change {
 			if from := w.instance(f); from != change.Addr {
 				change.MovedFrom = &from
 			}
+		case 9, 10, 13: // 10 is the provider's private data
+		default:
+			w.unknownInChange(number)
 		}
 	}
 	change.ReplacePaths = tidyPaths(change.ReplacePaths)
-	return change
+	return append(changes, change)
+}
+
+func (w *planDecoder) unknownInChange(number protowire.Number) {
+	if number < firstExperimentalField {
+		unread(w.plan, "field %d of a change", number)
+	}
 }
 
 func (w *wire) instance(f field) addr.Instance {
@@ -106,19 +189,24 @@ func (w *wire) instance(f field) addr.Instance {
 	return instance
 }
 
-func (w *wire) appendOutput(outputs []*plan.Output, message []byte) []*plan.Output {
-	change := w.change(w.get(message, 2).bytes)
+func (w *planDecoder) appendOutput(outputs []*plan.Output, message []byte) []*plan.Output {
+	name := w.get(message, 1).String()
+	change := w.change(w.get(message, 2).bytes, "output."+name)
+	if change == nil {
+		return outputs
+	}
 	return append(outputs, &plan.Output{
-		Name: w.get(message, 1).String(), Sensitive: w.get(message, 3).number != 0,
-		Action: change.Action, Before: change.Before, After: change.After,
+		Name: name, Sensitive: w.get(message, 3).number != 0, Action: change.Action, Before: change.Before, After: change.After,
 	})
 }
 
-func (w *wire) change(message []byte) *plan.Change {
+// change gives nil for an action that it does not know. The address is for that message.
+func (w *planDecoder) change(message []byte, address any) *plan.Change {
 	action := w.get(message, 1).number
 	change, known := savedActions[action]
 	if !known {
-		w.fail(refusal(fmt.Sprintf("this saved plan has an action (%d) that is newer than tfblame; %s", action, passJSON)))
+		unread(w.plan, "action %d on %.200s", action, address)
+		return nil
 	}
 	var values [][]byte
 	var beforeSensitive, afterSensitive []plan.Path
@@ -131,9 +219,12 @@ func (w *wire) change(message []byte) *plan.Change {
 		case 4:
 			afterSensitive = append(afterSensitive, w.path(f.bytes))
 		case 5:
-			change.Importing = true
+			change.Importing, change.ImportID = true, w.importID(f.bytes)
 		case 7:
 			change.Identity = packedObject(w.packed(f.bytes), nil)
+		case 1, 6, 8: // 6 is the generated configuration, and 8 the identity after the apply
+		default:
+			w.unknownInChange(number)
 		}
 	}
 	switch {
@@ -154,52 +245,13 @@ func (w *wire) change(message []byte) *plan.Change {
 	return &change
 }
 
-var packedNull = []byte{0xc0}
-
-// packed returns the checked content of a DynamicValue.
-func (w *wire) packed(message []byte) []byte {
-	data := w.get(message, 1).bytes
-	if len(data) == 0 {
-		return packedNull
+func (w *wire) importID(message []byte) string {
+	if id := w.get(message, 1).String(); id != "" {
+		return id
 	}
-	if err := checkPacked(data); err != nil {
-		w.fail(err)
-		return packedNull
+	identity := w.get(message, 3).bytes
+	if identity == nil { // OpenTofu's field
+		identity = w.get(message, 2).bytes
 	}
-	return data
-}
-
-func packedObject(data []byte, sensitive []plan.Path) *plan.Object {
-	if slices.Equal(data, packedNull) {
-		return nil
-	}
-	return plan.LazyObject(func() cty.Value { return unpack(data) }, tidyPaths(sensitive)...)
-}
-
-func (w *wire) path(message []byte) plan.Path {
-	path := plan.Path{}
-	for _, step := range w.fields(message) {
-		key := addr.NameKey(w.get(step.bytes, 1).String())
-		if element := w.get(step.bytes, 2).bytes; element != nil {
-			key = keyOf(unpack(w.packed(element)))
-		}
-		if key.IsNone() {
-			break
-		}
-		path = append(path, key)
-	}
-	return path
-}
-
-// keyOf gives the zero Key for an element of a set, where a path ends.
-func keyOf(key cty.Value) addr.Key {
-	switch {
-	case key.Type().Equals(cty.String):
-		return addr.NameKey(key.AsString())
-	case key.Type().Equals(cty.Number):
-		if index, accuracy := key.AsBigFloat().Int64(); accuracy == big.Exact {
-			return addr.IndexKey(int(index))
-		}
-	}
-	return addr.Key{}
+	return identityText(unpack(w.packed(identity)))
 }

@@ -10,7 +10,10 @@ import (
 )
 
 var (
-	summaryLine = regexp.MustCompile(`^\**Plan:\** (?:\d+ to import, )?(\d+) to add, (\d+) to change, (\d+) to destroy`)
+	summaryLine = regexp.MustCompile(`^\**Plan:\** (?:\d+ to \w+, )*\d+ to add, \d+ to change, \d+ to destroy`)
+	summaryPart = regexp.MustCompile(`(\d+) to (\w+)`)
+	// sectionLine has the shape of the headings of a plan.
+	sectionLine = regexp.MustCompile(`^(?:Changes to [A-Z][a-z]+(?: \w+)?|(?:Terraform|OpenTofu) will \w+ the following [\w() ]+):$`)
 	versionLine = regexp.MustCompile(`^(Terraform|OpenTofu) v(\d+\.\d+\.\d+\S*)$`)
 	// projectLine is the heading that Atlantis gives each project, in Markdown or as rendered.
 	projectLine = regexp.MustCompile("^(?:(?:### )?\\d+\\. |Ran \\w+ for )(?:project: `?([^`]+?)`? )?dir: `?([^`]+?)`? workspace: `?([^`]+)`?$")
@@ -89,11 +92,31 @@ func (r *textReader) read() {
 		line := r.peek()
 		if line == "" || r.section(line) || r.progress(line) || r.streamRecord(line) {
 			r.next()
-		} else if !r.change() && !r.outputs() && !r.diagnostic() && !r.legacyChange() && !r.legacyErrors() {
-			r.next()
+		} else if !r.actions() && !r.change() && !r.outputs() && !r.diagnostic() && !r.legacyChange() && !r.legacyErrors() {
+			r.other(r.next())
 		}
 	}
 	r.endRun()
+}
+
+// other takes note of a line that no part of the reader knows. Most are prose, or a wrapper's.
+func (r *textReader) other(raw string) {
+	line, _ := cutBox(raw)
+	if summary, ok := strings.CutPrefix(line, "Warning: "); ok {
+		r.warning(summary)
+	} else if summary, ok := strings.CutPrefix(line, "- "); ok { // -compact-warnings
+		r.warning(summary)
+	} else if sectionLine.MatchString(line) && line != invokeHeading && !opensActions(line) && line != outputsHeading {
+		unread(r.run.Plan, "the section %.80q", line)
+	} else if match := anyBlockLine.FindStringSubmatch(line); match != nil && r.run.listing() && !knownBlocks[match[1]] {
+		unread(r.run.Plan, "a block of the kind %.40q", match[1])
+	}
+}
+
+func (r *textReader) warning(summary string) {
+	if summary == "Resource targeting is in effect" || summary == "Applied changes may be incomplete" {
+		r.run.Targeted = true
+	}
 }
 
 // section takes note of a line that opens or closes a part of a plan.
@@ -108,7 +131,12 @@ func (r *textReader) section(line string) bool {
 		r.planning()
 		r.run.announced = true
 		r.run.Errored = strings.Contains(line, "encountered a problem")
-	case strings.HasPrefix(line, "No changes. "):
+	case strings.Contains(line, " execution plan has been generated and is shown below"):
+		r.planning()
+		r.run.generated = true
+	case strings.HasPrefix(line, "Note: This is a partial plan"):
+		r.run.Deferred = true
+	case strings.HasPrefix(line, "No changes. "), strings.HasPrefix(line, "No current changes. "), line == "This plan does nothing.":
 		r.planning()
 		r.run.summary = &counts{}
 		if strings.Contains(line, "need to be destroyed") {
@@ -131,10 +159,10 @@ func (r *textReader) section(line string) bool {
 }
 
 func (r *textReader) heading(line string) bool {
-	if match := summaryLine.FindStringSubmatch(line); match != nil {
+	if summaryLine.MatchString(line) {
 		// Wrappers repeat the summary above or below the plan.
 		if r.run.summary == nil && (r.run.announced || len(r.run.Changes) > 0) {
-			r.run.summary = &counts{atoi(match[1]), atoi(match[2]), atoi(match[3])}
+			r.summary(line)
 		}
 	} else if match := projectLine.FindStringSubmatch(line); match != nil {
 		if r.name = match[1]; r.name == "" {
@@ -149,6 +177,19 @@ func (r *textReader) heading(line string) bool {
 		return false
 	}
 	return true
+}
+
+func (r *textReader) summary(line string) {
+	c := &counts{}
+	known := map[string]*int{"add": &c.add, "change": &c.change, "destroy": &c.destroy, "import": &c.imports, "invoke": &c.actions, "forget": &c.forget}
+	for _, part := range summaryPart.FindAllStringSubmatch(line, -1) {
+		if count := known[part[2]]; count != nil {
+			*count = atoi(part[1])
+		} else if atoi(part[1]) > 0 {
+			unread(r.run.Plan, "%.40q in the summary", part[0])
+		}
+	}
+	r.run.summary = c
 }
 
 func opensActions(line string) bool {

@@ -8,16 +8,18 @@ import (
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
-const outputsHeading = "Changes to Outputs:"
-
 // addressPattern matches an address loosely: spaces may stand only inside a key.
 const addressPattern = `((?:[^\s\["]|\["(?:[^"\\]|\\.)*"\]|\[[^\]"]*\])+)`
 
 var (
-	headerLine = regexp.MustCompile(`^#\s+` + addressPattern + `(?: \(deposed object (\w+)\))? ((?:will|must|is|has) .*)$`)
+	headerLine = regexp.MustCompile(`^#\s+` + addressPattern + `(?: \(deposed object (\w+)\))? ((?:will|must|is|has|was) .*)$`)
 	// blockLine opens a resource. GitHub Actions masks the brace when a secret has one on a line of its own.
 	blockLine = regexp.MustCompile(`^(?:([-+.]/[-+.]|<=|[-+~!.±∓])\s+)?(resource|data) "([^"]+)" "([^" ]+)"? +(\{\}?|\*\*\*)(?:\s+#.*)?$`)
+	// anyBlockLine opens a block of any kind.
+	anyBlockLine = regexp.MustCompile(`^(?:\S{1,3}\s+)?([a-z_]+) "[^"]+" "[^"]+" \{$`)
+	knownBlocks  = setOf("resource data ephemeral")
 
+	importedNote = regexp.MustCompile(`^\(imported from "(.*)"\)$`)
 	bareKey      = regexp.MustCompile(`\[([^\]"]*[^\]"\d][^\]"]*)\]`)
 	legacyIndex  = regexp.MustCompile(`\.(\d+)$`)
 	movedNote    = regexp.MustCompile(`^\(moved from (.+)\)$`)
@@ -28,7 +30,9 @@ var (
 type header struct {
 	address string
 	drift   bool
-	change  plan.Change
+	// deferred is set on a change that a later plan will make.
+	deferred bool
+	change   plan.Change
 }
 
 // phrases are matched by prefix, in this order.
@@ -85,12 +89,16 @@ func parseHeader(line string) (header, bool) {
 	if match == nil || !strings.Contains(match[1], ".") {
 		return header{}, false
 	}
+	if match[3] == "was deferred" {
+		return header{address: match[1], deferred: true}, true
+	}
 	for _, phrase := range phrases {
 		rest, ok := strings.CutPrefix(match[3], phrase.text)
 		if !ok {
 			continue
 		}
-		h := header{match[1], phrase.drift, plan.Change{Action: phrase.action, Reason: phrase.reason, Deposed: match[2]}}
+		h := header{address: match[1], drift: phrase.drift, change: plan.Change{Action: phrase.action, Reason: phrase.reason, Deposed: match[2]}}
+		h.change.KeepsOld = phrase.action == plan.Replace && strings.Contains(rest, " will not be destroyed")
 		h.change.Importing = phrase.text == "will be imported"
 		if phrase.text == "has moved to " {
 			h.address, h.change.MovedFrom = rest, shownAddress(match[1])
@@ -129,6 +137,8 @@ func (h *header) addNote(note string) {
 	} else if rest, ok := strings.CutPrefix(note, "(because "); ok && strings.Contains(rest, " was moved to ") {
 		from, _, _ := strings.Cut(rest, " was moved to ")
 		h.change.Reason, h.change.MovedFrom = plan.NoMoveTarget, shownAddress(from)
+	} else if match := importedNote.FindStringSubmatch(note); match != nil {
+		h.change.Importing, h.change.ImportID = true, match[1]
 	} else if strings.Contains(note, "imported") {
 		h.change.Importing = true
 	}
@@ -140,6 +150,19 @@ func (r *textReader) change() bool {
 	if headed {
 		r.next()
 		r.notes(&h)
+	} else if match := headerLine.FindStringSubmatch(r.peek()); match != nil && r.run.listing() {
+		if address := shownAddress(match[1]); address != nil && address.Mode != addr.Ephemeral {
+			unread(r.run.Plan, "that %s %.60s", address, match[3])
+			r.next()
+			r.notes(&h)
+			r.skipBlock()
+			return true
+		}
+	}
+	if h.deferred {
+		r.run.Deferred = true
+		r.skipBlock()
+		return true
 	}
 	block := blockLine.FindStringSubmatch(r.peek())
 	if !headed && block == nil {
@@ -149,7 +172,7 @@ func (r *textReader) change() bool {
 	guessed := address == nil
 	if block != nil {
 		symbol := symbols[block[1]]
-		if change.CreateFirst, change.KeepsOld = symbol.CreateFirst, symbol.KeepsOld; !headed {
+		if change.CreateFirst, change.KeepsOld = symbol.CreateFirst, change.KeepsOld || symbol.KeepsOld; !headed {
 			change.Action = symbol.Action
 		}
 		if guessed {
@@ -181,9 +204,20 @@ func (r *textReader) change() bool {
 	default:
 		change.Addr = *address
 		r.addChange(change)
+		if change.Importing && change.ImportID == "" {
+			change.ImportID = r.run.importIDs[*address]
+		}
 	}
 	r.run.Incomplete = r.run.Incomplete || guessed
 	return true
+}
+
+// skipBlock passes over the block that starts at the next line, if one does.
+func (r *textReader) skipBlock() {
+	if anyBlockLine.MatchString(r.peek()) {
+		r.next()
+		readBody(&r.cursor, &plan.Change{}, false)
+	}
 }
 
 func (r *textReader) notes(h *header) {
@@ -196,32 +230,4 @@ func (r *textReader) notes(h *header) {
 		h.addNote(strings.TrimLeft(line, "# "))
 		r.next()
 	}
-}
-
-func (r *textReader) outputs() bool {
-	if r.peek() != outputsHeading {
-		return false
-	}
-	if r.next(); len(r.run.Outputs) > 0 || r.run.ended {
-		r.endRun()
-	}
-	for r.more() && (startsWithMarker(r.peek()) || strings.HasPrefix(r.peek(), "# Warning") || strings.HasPrefix(r.peek(), "# display")) {
-		d := diff{cursor: &r.cursor}
-		line := splitLine(r.next())
-		name, text, ok := cutAttribute(line.text)
-		if !ok {
-			continue
-		}
-		line.text = text
-		value := d.entry(line, plan.Path{})
-		output := &plan.Output{Name: name, Action: symbols[string(line.marker)].Action, Sensitive: strings.HasPrefix(text, "(sensitive")}
-		if value.hasBefore {
-			output.Before = plan.NewObject(value.before, d.beforeSensitive...)
-		}
-		if value.hasAfter {
-			output.After = plan.NewObject(value.after, d.afterSensitive...)
-		}
-		r.run.Outputs = append(r.run.Outputs, output)
-	}
-	return true
 }

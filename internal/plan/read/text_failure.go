@@ -2,6 +2,7 @@ package read
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tfblame/tfblame/internal/addr"
@@ -14,14 +15,18 @@ var (
 	// boxEdge also matches the box as a Windows console's code pages spell it.
 	boxEdge      = regexp.MustCompile(`^\s*(?:│|\||Γöé|â”‚) ?`)
 	subjectLine  = regexp.MustCompile(`^with ` + addressPattern + `,$`)
-	locationLine = regexp.MustCompile(`^on (.+?) line (\d+)(?:, in .*)?:$`)
+	locationLine = regexp.MustCompile(`^on (.+?) line (\d+)(?:, in (.*))?:$`)
 	// quotedLine is a line of source, or one of the values below it. Either could hold a secret.
 	quotedLine = regexp.MustCompile(`^(?:\d+:|[├│|]|Γö|â”|\(source code not available\))`)
 	// namedInProse finds the instance in errors that have no "with" line.
 	namedInProse = regexp.MustCompile(`^(?:When expanding the plan for|When applying changes to|Resource(?: instance)?) ` + addressPattern + `(?:, provider | to include | has (?:lifecycle\.)?prevent_destroy)`)
 	// afterOutput matches what a wrapper or a shell prints once Terraform is done.
 	afterOutput = regexp.MustCompile("^(?:```|##\\[|::|\\[command\\]|\\$ |</details>|Releasing state lock|Operation failed|[Ee]xit status|ERRO|make(?:\\[\\d+\\])?: |Warning: |Apply complete!|\\{\"@level)")
-	exitNotice  = regexp.MustCompile(`^(?:Process completed with exit code|(?:Terraform|OpenTofu) exited with code|exit status) \d+\.?$`)
+	// ofApply matches an error that only an apply gives, and fromAPI one that either may give.
+	ofApply = regexp.MustCompile(`(?i)\b(?:(?:creat|updat|modify|delet|destroy|attach|detach|putt|launch)ing|waiting for|provisioner error)\b|` +
+		`inconsistent (?:final plan|result after apply)|during apply|saved plan`)
+	fromAPI    = regexp.MustCompile(`(?i)status ?code[:=] ?\d{3}|request ?id: |Error \d{3}: `)
+	exitNotice = regexp.MustCompile(`^(?:Process completed with exit code|(?:Terraform|OpenTofu) exited with code|exit status) \d+\.?$`)
 )
 
 type failureKey struct {
@@ -62,7 +67,7 @@ func (r *textReader) diagnostic() bool {
 		if match := subjectLine.FindStringSubmatch(line); match != nil {
 			failure.Addr = shownAddress(match[1])
 		} else if match := locationLine.FindStringSubmatch(line); match != nil && failure.File == "" {
-			failure.File, failure.Line = match[1], atoi(match[2])
+			failure.File, failure.Line, failure.Block = match[1], atoi(match[2]), match[3]
 		} else if line != "" && (failure.File == "" || !quotedLine.MatchString(line)) {
 			prose = append(prose, line)
 		}
@@ -87,9 +92,22 @@ func (r *textReader) addFailure(failure plan.Failure) {
 		r.run.failures[key] = true
 		r.run.log.Failures = append(r.run.log.Failures, failure)
 	}
-	// An error on its own may be an apply's. One that ends a refresh is the plan's.
-	if !r.legacy && r.run.summary == nil && len(r.run.log.Operations) == 0 && len(r.run.Prior) > 0 && len(r.run.Changes) == 0 {
-		r.run.Errored = true
+	r.run.ended, r.run.legacyErrors = true, r.legacy
+}
+
+// failedBeforeApply reports whether the run's errors stopped its plan. Terraform says "Planning
+// failed" only from 1.4, and not for an error that it finds before it starts to plan.
+func (r *run) failedBeforeApply() bool {
+	// A stream lists and counts the changes of a failed plan like those of any other.
+	showsPlan := r.Form != plan.Stream && (r.summary != nil || len(r.Changes) > 0)
+	if showsPlan || len(r.log.Operations) > 0 {
+		return false
 	}
-	r.run.ended = true
+	return slices.ContainsFunc(r.log.Failures, func(failure plan.Failure) bool {
+		if r.legacyErrors || ofApply.MatchString(failure.Summary) {
+			return false
+		}
+		// An API's answer that is pasted on its own may be an apply's. One that ends a refresh is the plan's.
+		return len(r.Prior) > 0 || r.Form == plan.Stream || !fromAPI.MatchString(failure.Summary+" "+failure.Detail)
+	})
 }

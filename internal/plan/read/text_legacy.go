@@ -28,7 +28,7 @@ func (r *textReader) legacyChange() bool {
 	// On its own, such a line could as well be an item of a list.
 	hasBody := len(r.lines) > 1 && legacyAttribute.MatchString(strings.TrimSpace(r.lines[1]))
 	address := shownAddress(match[2])
-	if address == nil || !hasBody && match[1] != "-/+" && (match[1] != "-" || !r.legacy) {
+	if address == nil || !hasBody && !r.run.listing() && match[1] != "-/+" && (match[1] != "-" || !r.legacy) {
 		return false
 	}
 	r.next()
@@ -99,6 +99,9 @@ func cutLegacyValue(text string) (value cty.Value, rest string) {
 // legacyErrors reads one item of the list below "N error(s) occurred:", or a mismatch in a debug log.
 func (r *textReader) legacyErrors() bool {
 	line := r.peek()
+	if strings.Contains(line, "Error refreshing state: ") || strings.Contains(line, "Error running plan: ") {
+		r.run.Errored = true
+	}
 	if strings.HasSuffix(line, " occurred:") && legacyCount.MatchString(line) {
 		r.legacy = true
 		return false

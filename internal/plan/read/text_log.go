@@ -12,7 +12,7 @@ import (
 
 var (
 	progressLine = regexp.MustCompile(`^` + addressPattern + `(?: \((?:deposed object |deposed |destroy deposed )?([0-9a-f]{8})\))?: ` +
-		`(Refreshing state\.\.\.|(?:Creating|Modifying|Destroying|Reading)\.\.\.|Still (?:creating|modifying|destroying|reading)\.\.\.|` +
+		`(Refreshing state\.\.\.|Preparing import\.\.\.|(?:Creating|Modifying|Destroying|Reading)\.\.\.|Still (?:creating|modifying|destroying|reading)\.\.\.|` +
 		`(?:Creation|Modifications|Destruction|Read) complete)(.*)$`)
 	shownID = regexp.MustCompile(`\[id=(.*?)(?:, \w+ elapsed)?\]$|\(ID: (.*?)(?:, \w+ elapsed)?\)$`)
 )
@@ -45,6 +45,11 @@ func (r *textReader) progress(line string) bool {
 		if (still || r.legacy) && strings.Contains(id, "...") {
 			id = ""
 		}
+	}
+	if phrase == "Preparing import..." {
+		r.planning()
+		r.run.importIDs[*address] = id
+		return true
 	}
 	r.addOperation(plan.Operation{
 		Addr: *address, Deposed: match[2], ID: id,

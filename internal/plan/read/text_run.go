@@ -17,16 +17,22 @@ type run struct {
 	log plan.Log
 	// announced is set by the line that opens the list of changes.
 	announced bool
+	// generated is set by the line that opens a plan up to Terraform 0.14. The oldest have no other.
+	generated bool
 	summary   *counts
 	// ended is set by the last line of an apply, or by an error.
 	ended bool
+	// legacyErrors is set for the errors of a release before 0.12, whose heading names the step that failed.
+	legacyErrors bool
 
 	planned  map[instanceObject]*plan.Change
 	started  map[operationKey]int
 	failures map[failureKey]bool
+	// importIDs are from the progress lines. The header of an import that changes nothing lacks the id.
+	importIDs map[addr.Instance]string
 }
 
-type counts struct{ add, change, destroy int }
+type counts struct{ add, change, destroy, forget, imports, actions int }
 
 type instanceObject struct {
 	addr    addr.Instance
@@ -42,6 +48,9 @@ func (r *run) pastPlanning() bool {
 	return r.summary != nil || r.ended || len(r.log.Operations) > 0 || len(r.Outputs) > 0
 }
 
+// listing reports whether the reader is within the list of changes.
+func (r *run) listing() bool { return (r.announced || r.generated) && !r.pastPlanning() }
+
 // planning is called for a line that belongs to the making of a plan. After the end of one, it starts the next.
 func (r *textReader) planning() {
 	if r.run.pastPlanning() {
@@ -56,6 +65,7 @@ func (r *textReader) endRun() {
 	r.run = run{
 		Plan:    &plan.Plan{Name: r.name, Form: plan.Text, Prior: plan.State{}},
 		planned: map[instanceObject]*plan.Change{}, started: map[operationKey]int{}, failures: map[failureKey]bool{},
+		importIDs: map[addr.Instance]string{},
 	}
 }
 
@@ -79,11 +89,12 @@ func (r *run) complete() bool {
 	if len(r.log.Operations)+len(r.log.Failures) > 0 {
 		r.Log = &plan.Log{Operations: r.log.Operations, Failures: r.log.Failures}
 	}
-	if r.Log == nil && r.summary == nil && len(r.Changes)+len(r.Drift)+len(r.Outputs) == 0 {
+	if r.Log == nil && r.summary == nil && len(r.Changes)+len(r.Drift)+len(r.Outputs)+len(r.Actions) == 0 {
 		return false
 	}
+	r.Errored = r.Errored || r.failedBeforeApply()
 	onlyOutputs := len(r.Outputs) > 0 && len(r.Changes) == 0 && !r.announced
-	if r.summary == nil && !onlyOutputs || r.summary != nil && !r.summary.matches(r.Changes) {
+	if r.summary == nil && !onlyOutputs || r.summary != nil && len(r.Unread) == 0 && !r.summary.matches(r.Plan) {
 		r.Incomplete = true
 	}
 	for _, change := range r.Drift {
@@ -101,19 +112,29 @@ func (r *run) complete() bool {
 	return true
 }
 
-func (c counts) matches(changes []*plan.Change) bool {
-	for _, change := range changes {
-		if change.Creates() {
-			c.add--
-		}
-		if change.Action == plan.Update {
-			c.change--
-		}
-		if change.Destroys() {
-			c.destroy--
+func (c counts) matches(p *plan.Plan) bool {
+	left := c.less(p)
+	// Only OpenTofu counts what is forgotten.
+	left.forget = max(left.forget, 0)
+	return left == counts{}
+}
+
+// less takes what the plan shows off the counts.
+func (c counts) less(p *plan.Plan) counts {
+	take := func(count *int, counted bool) {
+		if counted {
+			*count--
 		}
 	}
-	return c == counts{}
+	for _, change := range p.Changes {
+		take(&c.add, change.Action == plan.Create || change.Action == plan.Replace)
+		take(&c.change, change.Action == plan.Update)
+		take(&c.destroy, change.Action == plan.Delete || change.Action == plan.Replace && !change.KeepsOld)
+		take(&c.forget, change.Action == plan.Forget || change.KeepsOld)
+		take(&c.imports, change.Importing)
+	}
+	c.actions -= len(p.Actions)
+	return c
 }
 
 // fillUnshown gives objects with nothing in them to a change whose values the output lacks.
@@ -152,7 +173,8 @@ func withoutRepeats(plans []*plan.Plan) (kept []*plan.Plan) {
 		case onlyErrors(p) && !slices.ContainsFunc(p.Log.Failures, isNew):
 		case last >= 0 && kept[last].Log == nil && kept[last].Name == p.Name && len(p.Changes) > 0 &&
 			slices.EqualFunc(kept[last].Changes, p.Changes, sameChange):
-			kept[last].Log = p.Log
+			kept[last].Log, kept[last].Targeted = p.Log, kept[last].Targeted || p.Targeted
+			kept[last].Errored = kept[last].Errored || p.Errored
 		default:
 			kept = append(kept, p)
 		}

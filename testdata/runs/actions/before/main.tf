@@ -1,0 +1,3 @@
+resource "terraform_data" "web" {
+  input = "v1"
+}

@@ -1,0 +1,5 @@
+action "local_command" "restart" {
+  config {
+    command = "true"
+  }
+}

@@ -1,0 +1,4 @@
+resource "terraform_data" "a" {
+  input = var.missing
+  size  = 3
+}
