@@ -75,7 +75,7 @@ func (r reporter) header(resource addr.Resource) hcl.Range {
 	return r.Config.Resource(resource).Header
 }
 
-func (r reporter) invocation(action plan.Invocation) report.Invocation {
+func (r reporter) invocation(action plan.ProviderAction) report.Invocation {
 	out := report.Invocation{Address: action.Address, Event: action.Event, Summary: action.Address + " runs, as -invoke asks"}
 	if action.Trigger == (addr.Instance{}) {
 		return out

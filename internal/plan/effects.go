@@ -11,8 +11,8 @@ type Output struct {
 	Before, After *Object
 }
 
-// Invocation is an action of a provider that the apply will run.
-type Invocation struct {
+// ProviderAction is an action of a provider that the apply will run.
+type ProviderAction struct {
 	// Address is that of the action: `action.aws_ec2_stop_instance.web`. Plan text may lack its key.
 	Address string
 	// Trigger is the instance whose change runs the action, at Event, such as "after_update".

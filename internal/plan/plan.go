@@ -66,7 +66,7 @@ type Plan struct {
 	// Changes includes no-ops where the form has them.
 	Changes []*Change
 	Outputs []*Output
-	Actions []Invocation
+	Actions []ProviderAction
 	// Drift lists what the refresh found: Before is the stored object and After the live one.
 	Drift []*Change
 

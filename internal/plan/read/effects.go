@@ -12,8 +12,8 @@ import (
 var wordBreak = regexp.MustCompile(`([a-z])([A-Z])`)
 
 // invocation takes an event as JSON and the stream spell it, "AfterUpdate", or as the configuration does.
-func invocation(address, trigger, event string) plan.Invocation {
-	action := plan.Invocation{Address: address}
+func invocation(address, trigger, event string) plan.ProviderAction {
+	action := plan.ProviderAction{Address: address}
 	if instance := shownAddress(trigger); instance != nil {
 		action.Trigger, action.Event = *instance, strings.ToLower(wordBreak.ReplaceAllString(event, "${1}_$2"))
 	}

@@ -34,7 +34,7 @@ func finish(p *plan.Plan) {
 		}
 	}
 	sortChanges(p.Drift)
-	slices.SortStableFunc(p.Actions, func(a, b plan.Invocation) int {
+	slices.SortStableFunc(p.Actions, func(a, b plan.ProviderAction) int {
 		// "before" sorts after "after", and comes first.
 		return cmp.Or(cmp.Compare(a.Trigger.String(), b.Trigger.String()), cmp.Compare(b.Event, a.Event))
 	})

@@ -26,7 +26,7 @@ func (r *textReader) actions() bool {
 	if !strings.HasPrefix(r.peek(), "# ") {
 		return false
 	}
-	var trigger plan.Invocation
+	var trigger plan.ProviderAction
 	if match := triggeredLine.FindStringSubmatch(r.peek()); match != nil {
 		if r.next(); len(r.run.Changes) > 0 {
 			change := r.run.Changes[len(r.run.Changes)-1]
