@@ -27,7 +27,7 @@ func findFixedNames(s *subject) []Finding {
 	var found []Finding
 	for _, block := range s.managed {
 		fact, setter := s.facts.UniqueName(block.Addr.Type), s.createsFirst(block)
-		if fact == nil || setter == nil || lifecycle.PreventsDestroy(block) {
+		if fact == nil || fact.Overwrites || setter == nil || lifecycle.PreventsDestroy(block) {
 			continue
 		}
 		// Whoever sets it expects replacements. An heir needs a way to be replaced under the same name.

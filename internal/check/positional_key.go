@@ -31,7 +31,7 @@ func findPositionalKeys(s *subject) []Finding {
 		for _, v := range s.possible(store) {
 			for _, counted := range v.listCounts() {
 				a, positional := s.positionalArgument(v, counted)
-				if !positional || v.hasAny(fact.Unless) {
+				if !positional || v.hasAny(fact.Unless) || v.hasAny(s.facts.Abandonments(store.Addr.Type)) {
 					continue
 				}
 				found = append(found, Finding{

@@ -1,6 +1,9 @@
 package facts
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+)
 
 // Blocking says that an object cannot be deleted while another points at it.
 type Blocking struct {
@@ -11,8 +14,9 @@ type Blocking struct {
 	Attached bool
 	Error    string
 	// Unless lifts the fact where any of these arguments of the old object has the given value.
-	Unless map[string]string
-	Source string
+	Unless   map[string]string
+	Source   string
+	Inferred bool
 }
 
 // UniqueName says that no two objects of a type can have one name.
@@ -27,16 +31,20 @@ type UniqueName struct {
 	// Reserved marks a name that stays taken after a delete, unless an argument in ReservedUnless has its value.
 	Reserved       bool
 	ReservedUnless map[string]string
-	Error          string
-	Source         string
+	// Overwrites marks a type whose create takes over an object of that name, and so does not fail.
+	Overwrites bool
+	Error      string
+	Source     string
+	Inferred   bool
 }
 
 // Store says that objects of a type hold data.
 type Store struct {
-	Type   string
-	Holds  string // a plural noun: "items"
-	Unless map[string]string
-	Source string
+	Type     string
+	Holds    string // a plural noun: "items"
+	Unless   map[string]string
+	Source   string
+	Inferred bool
 }
 
 // Protection is an argument that, with the given value, makes a delete fail.
@@ -46,6 +54,14 @@ type Protection struct {
 	Error                 string
 	Unless                map[string]string
 	Source                string
+	Inferred              bool
+}
+
+// Abandonment is an argument that, with the given value, has the provider forget an object in
+// place of deleting it.
+type Abandonment struct {
+	Type, Argument, Value string
+	Source                string
 }
 
 // LostChild says that deleting a parent silently takes a child, or its link, along.
@@ -53,6 +69,7 @@ type LostChild struct {
 	Parent, Target string
 	Child, Link    string
 	Source         string
+	Inferred       bool
 }
 
 // RejectedUpdate is an argument that the provider updates in place, but that the API lets only rise.
@@ -62,6 +79,7 @@ type RejectedUpdate struct {
 	Error          string
 	Unless         map[string]string
 	Source         string
+	Inferred       bool
 }
 
 // ApplyError recognises a kind of hazard in the text of a provider's error.
@@ -95,6 +113,17 @@ func (f *Facts) Store(typeName string) *Store {
 func (f *Facts) Protections(typeName string) []*Protection {
 	return all(f, typeName, func(in *file) []*Protection { return in.Protections },
 		func(p *Protection) bool { return p.Type == typeName })
+}
+
+// Abandonments returns the settings under which a delete leaves an object of the type in place:
+// each argument with its value.
+func (f *Facts) Abandonments(typeName string) map[string]string {
+	settings := map[string]string{}
+	for _, fact := range slices.Backward(all(f, typeName, func(in *file) []*Abandonment { return in.Abandonments },
+		func(a *Abandonment) bool { return a.Type == typeName })) {
+		settings[fact.Argument] = fact.Value
+	}
+	return settings
 }
 
 // LostChildren returns what a delete of the type takes along.

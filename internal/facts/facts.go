@@ -1,7 +1,8 @@
 // Package facts holds what is known of providers, as data. No other package names a resource type.
 //
 // An argument is named by its pattern: names joined with dots, with no list indexes
-// ("port_info.protocol"). A data source is named "data.TYPE".
+// ("port_info.protocol"). A data source is named "data.TYPE". A fact is Inferred where its source
+// implies it and does not state it, and what rests on such a fact is only likely.
 package facts
 
 import (

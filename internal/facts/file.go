@@ -19,6 +19,7 @@ type file struct {
 	UniqueNames     []*UniqueName
 	Stores          []*Store
 	Protections     []*Protection
+	Abandonments    []*Abandonment
 	LostChildren    []*LostChild
 	RejectedUpdates []*RejectedUpdate
 	ApplyErrors     []*ApplyError

@@ -20,6 +20,9 @@ func (in *file) validate() error {
 		each("protections", in.Protections, func(p *Protection) error {
 			return need("type argument value", p.Type, p.Argument, p.Value)
 		}),
+		each("abandonments", in.Abandonments, func(a *Abandonment) error {
+			return need("type argument value", a.Type, a.Argument, a.Value)
+		}),
 		each("lostChildren", in.LostChildren, func(l *LostChild) error {
 			return need("parent target child link", l.Parent, l.Target, l.Child, l.Link)
 		}),

@@ -20,14 +20,15 @@ var blockedDestroy = Description{
 // blocker is an object that is still attached when another is deleted.
 type blocker struct {
 	Link
-	stays  bool // the plan never detaches it
-	proven bool
+	stays   bool // the plan never detaches it
+	ordered bool // the delete is known to come before the update that detaches it
+	proven  bool
 }
 
 func findBlockedDestroys(s *predictor) []Hazard {
 	var found []Hazard
 	for _, change := range s.Index.Managed() {
-		if !change.Destroys() {
+		if !s.deletes(change) {
 			continue
 		}
 		if blockers := s.blockers(change); len(blockers) > 0 {
@@ -69,14 +70,15 @@ func (s *predictor) judge(target *plan.Change, p pointer, fact *facts.Blocking) 
 		return b, false
 	case s.keeps(p, fact.Link):
 		// A new object that takes the same name first never gets as far as the delete.
-		b.stays, b.proven = true, true
+		b.stays, b.proven = true, !fact.Inferred
 		return b, !late || !s.renews(target, fact.Target)
 	case late:
 		return b, false
 	}
 	// Only a saved plan says whether a removed block had create_before_destroy.
 	orderKnown := target.Action == plan.Replace || s.Plan.Form == plan.Saved || s.block(target.Addr.Resource) != nil
-	b.proven = orderKnown && s.order().precedes(destroyOf(target), applyOf(p.from))
+	b.ordered = orderKnown && s.order().precedes(destroyOf(target), applyOf(p.from))
+	b.proven = b.ordered && !fact.Inferred
 	return b, true
 }
 
@@ -89,7 +91,7 @@ func (s *predictor) blocked(target *plan.Change, blockers []blocker) Hazard {
 	when := "the update that lets go of it comes after the delete"
 	if chief.stays {
 		when = "nothing in the plan lets go of it"
-	} else if !chief.proven {
+	} else if !chief.ordered {
 		when = "nothing shows that the update that lets go of it comes first"
 	}
 	h.Summary = fmt.Sprintf("%s cannot be deleted: it is still the %s of %s, and %s",

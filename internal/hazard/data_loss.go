@@ -17,7 +17,7 @@ var dataLoss = Description{
 func findDataLoss(s *predictor) []Hazard {
 	var found []Hazard
 	for _, change := range s.Index.Managed() {
-		if !change.Destroys() {
+		if !s.deletes(change) {
 			continue
 		}
 		fact := s.Facts.Store(change.Addr.Type)
@@ -25,6 +25,7 @@ func findDataLoss(s *predictor) []Hazard {
 			continue
 		}
 		h := s.hazard(DataLoss, change, nil)
+		h.Proven = !fact.Inferred
 		h.Summary = fmt.Sprintf("%s is %s, and its %s go with it", change.Addr, fate(change), fact.Holds)
 		h.Advice = "If only its address changed, add a moved block. To keep it outside Terraform, use a removed block with destroy = false. Otherwise back it up first"
 		if change.Action == plan.Replace {

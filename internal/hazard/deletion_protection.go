@@ -52,11 +52,11 @@ func findProtections(s *predictor) []Hazard {
 func (s *predictor) protected(change *plan.Change, fact *facts.Protection) (Hazard, bool) {
 	setting := first(s.oldParts(change, fact.Argument))
 	assumed := setting.value.IsNull() && fact.Default && s.hidden(change, fact.Argument)
-	if !assumed && setting.text() != fact.Value || s.holdsAny(change, fact.Unless) {
+	if !assumed && setting.text() != fact.Value || s.holdsAny(change, fact.Unless) || !s.deletes(change) {
 		return Hazard{}, false
 	}
 	h := s.hazard(DeletionProtection, change, plan.Attr(fact.Argument))
-	h.Proven, h.Error, h.Advice = !assumed, fact.Error, protectionAdvice
+	h.Proven, h.Error, h.Advice = !assumed && !fact.Inferred, fact.Error, protectionAdvice
 	h.Summary = fmt.Sprintf("%s is %s, but its %s forbids the delete", change.Addr, fate(change), fact.Argument)
 	switch {
 	case assumed:

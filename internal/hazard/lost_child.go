@@ -19,14 +19,16 @@ func findLostChildren(s *predictor) []Hazard {
 	var found []Hazard
 	seen := map[*plan.Change]bool{}
 	for _, parent := range s.Index.Managed() {
-		if !parent.Destroys() {
+		if !s.deletes(parent) {
 			continue
 		}
 		for _, fact := range s.Facts.LostChildren(parent.Addr.Type) {
 			for _, p := range s.pointersTo(parent, fact.Target, typedArgument{fact.Child, fact.Link}) {
 				if s.keeps(p, fact.Link) && p.from.Action != plan.Forget && !seen[p.from] {
 					seen[p.from] = true
-					found = append(found, s.lost(p, parent, fact.Target))
+					h := s.lost(p, parent, fact.Target)
+					h.Proven = !fact.Inferred
+					found = append(found, h)
 				}
 			}
 		}

@@ -37,7 +37,7 @@ func findNameCollisions(s *predictor) []Hazard {
 		if !change.Creates() {
 			continue
 		}
-		if fact := s.Facts.UniqueName(change.Addr.Type); fact != nil {
+		if fact := s.Facts.UniqueName(change.Addr.Type); fact != nil && !fact.Overwrites {
 			if h, collides := s.collision(c, change, fact); collides {
 				s.stopsAt(&h, applyOf(change))
 				found = append(found, h)
@@ -54,7 +54,7 @@ func (s *predictor) collision(c claims, change *plan.Change, fact *facts.UniqueN
 	}
 	name := first(s.newParts(change, fact.Argument))
 	h := s.hazard(NameCollision, change, plan.Attr(strings.Split(fact.Argument, ".")...))
-	h.Name, h.Error, h.Proven = fact, fact.Error, sure
+	h.Name, h.Error, h.Proven = fact, fact.Error, sure && !fact.Inferred
 	subject := "its " + fact.Argument
 	if !s.hidden(change, fact.Argument) {
 		subject += " " + s.show(change, name.path, name.value)
@@ -114,7 +114,7 @@ func (s *predictor) collidesWithItself(h *Hazard, subject string) bool {
 		return false
 	}
 	switch {
-	case change.KeepsOld:
+	case !s.deletes(change):
 		h.Summary = fmt.Sprintf("%s is created again while the old object, which is kept, has %s", change.Addr, subject)
 		h.Advice = "Change the name, or " + freeName(fact)
 	case change.CreateFirst:
@@ -148,7 +148,7 @@ func (s *predictor) collidesWithHolder(h *Hazard, subject string, holder *plan.C
 		release = applyOf(holder)
 	}
 	switch {
-	case !holder.Destroys() && !renamed:
+	case !s.deletes(holder) && !renamed:
 		h.Summary, h.Advice = start+", and keeps it", "Choose another name, or manage the object in one place"
 	case !renamed && s.reserves(holder, h.Name):
 		h.Summary = start + ", and it stays reserved after the delete"

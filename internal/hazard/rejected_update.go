@@ -32,7 +32,7 @@ func findRejectedUpdates(s *predictor) []Hazard {
 			h := s.hazard(RejectedUpdate, change, old.path)
 			h.Summary = fmt.Sprintf("%s cannot lower its %s from %s to %s", change.Addr, old.path,
 				s.show(change, old.path, old.value), s.show(change, old.path, planned.value))
-			h.Error = fact.Error
+			h.Error, h.Proven = fact.Error, !fact.Inferred
 			h.Advice = fmt.Sprintf("Set %s to the live value or higher. To go lower, move the data to a new object", old.path)
 			s.stopsAt(&h, applyOf(change))
 			found = append(found, h)

@@ -105,6 +105,12 @@ func (p part) text() string {
 	return text
 }
 
+// deletes reports whether the change ends the old object: it destroys it, and the provider is not set
+// to merely forget it.
+func (s *predictor) deletes(change *plan.Change) bool {
+	return change.Destroys() && !s.holdsAny(change, s.Facts.Abandonments(change.Addr.Type))
+}
+
 // holdsAny reports whether any of the old object's arguments has the value given for it.
 func (s *predictor) holdsAny(change *plan.Change, values map[string]string) bool {
 	for pattern, wanted := range values {
