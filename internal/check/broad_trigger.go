@@ -20,7 +20,7 @@ var broadTrigger = Rule{
 	find:   findBroadTriggers,
 }
 
-func findBroadTriggers(s *subject) []Finding {
+func findBroadTriggers(s *checker) []Finding {
 	var found []Finding
 	for _, block := range s.managed {
 		for _, entry := range block.ReplaceTriggeredBy {
@@ -55,7 +55,7 @@ func wholeResource(entry hclsyntax.Expression, reference addr.Reference) (keyed,
 }
 
 // updatable reports whether the block has tags, or an argument that can change in place.
-func (s *subject) updatable(block *config.Resource) bool {
+func (s *checker) updatable(block *config.Resource) bool {
 	typeName := block.Addr.Type
 	inPlace := func(a argument) bool { return !s.facts.ForcesReplacement(typeName, a.pattern()) }
 	return !s.facts.Probed(typeName) || len(s.facts.Tags(typeName)) > 0 || slices.ContainsFunc(arguments(block.Body), inPlace)

@@ -28,7 +28,7 @@ type need struct {
 	harm  string
 }
 
-func findDeferrableReads(s *subject) []Finding {
+func findDeferrableReads(s *checker) []Finding {
 	var found []Finding
 	var needs map[*config.Resource]need
 	position := map[*config.Meta]int{}
@@ -80,9 +80,9 @@ func (f *Finding) addRead(read *config.Resource, entry config.Entry, harmed need
 }
 
 // needs returns, for each resource or data source, the first place that needs one of its attributes known.
-func (s *subject) needs() map[*config.Resource]need {
+func (s *checker) needs() map[*config.Resource]need {
 	needs := map[*config.Resource]need{}
-	note := func(o origin, where hcl.Range, format string, args ...any) {
+	note := func(o feed, where hcl.Range, format string, args ...any) {
 		// A lookup's own arguments stay known while it waits.
 		if _, noted := needs[o.block]; !noted && o.block != nil && !o.configured() {
 			needs[o.block] = need{where, fmt.Sprintf(format, args...)}
@@ -90,7 +90,7 @@ func (s *subject) needs() map[*config.Resource]need {
 	}
 	for _, block := range s.managed {
 		for _, v := range s.usual(block) {
-			for _, o := range s.origins(v.world, v.body.Possibilities()) {
+			for _, o := range s.feeds(v.world, v.body.Possibilities()) {
 				if s.forces(block, o.under) {
 					where, _ := written(block, joined(o.under))
 					note(o, where, "%s is replaced for its unknown %s", block.Addr, o.under[0])
@@ -104,7 +104,7 @@ func (s *subject) needs() map[*config.Resource]need {
 		}
 	}
 	for _, v := range s.providerUsers() {
-		for _, o := range s.origins(v.world, v.world.ProviderBody(v.instance).Possibilities()) {
+		for _, o := range s.feeds(v.world, v.world.ProviderBody(v.instance).Possibilities()) {
 			note(o, v.block.Provider.Header, "the provider %s has unknown settings", v.block.Provider.Name)
 		}
 	}
@@ -112,12 +112,12 @@ func (s *subject) needs() map[*config.Resource]need {
 }
 
 // repetitionOrigins returns what a block's set of instances waits for.
-func (s *subject) repetitionOrigins(meta *config.Meta) []origin {
-	var found []origin
+func (s *checker) repetitionOrigins(meta *config.Meta) []feed {
+	var found []feed
 	world := s.worldFor(meta.Module)
 	for _, in := range world.Modules(meta.Module) {
 		if x := world.Expansion(in, meta); !x.Known {
-			found = append(found, s.origins(world, keysOf(meta, x))...)
+			found = append(found, s.feeds(world, keysOf(meta, x))...)
 		}
 	}
 	return found

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
@@ -21,6 +22,8 @@ type Finding struct {
 	Module  *config.Module
 	Range   hcl.Range
 	Related []hcl.Range
+	// Steps go round a cycle.
+	Steps []graph.Step
 	// Summary and Advice quote names from the configuration, never values.
 	Summary, Advice string
 	Evidence        Evidence
@@ -28,6 +31,9 @@ type Finding struct {
 
 // Evidence is what a fix needs to know of a finding. Each rule has a type of its own, named after it.
 type Evidence interface{ evidence() }
+
+// Cycle is a circle of references.
+type Cycle struct{ graph.Cycle }
 
 // DeferrableRead is a depends_on that puts lookups off.
 type DeferrableRead struct {
@@ -136,6 +142,7 @@ type IneffectiveIgnore struct {
 	Corrected string
 }
 
+func (Cycle) evidence()             {}
 func (DeferrableRead) evidence()    {}
 func (MissingTrigger) evidence()    {}
 func (BroadTrigger) evidence()      {}

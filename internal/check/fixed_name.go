@@ -23,7 +23,7 @@ var fixedName = Rule{
 	find:   findFixedNames,
 }
 
-func findFixedNames(s *subject) []Finding {
+func findFixedNames(s *checker) []Finding {
 	var found []Finding
 	for _, block := range s.managed {
 		fact, setter := s.facts.UniqueName(block.Addr.Type), s.createsFirst(block)
@@ -60,7 +60,7 @@ func freeName(fact *facts.UniqueName) string {
 }
 
 // replacers returns the arguments that are set and would replace the object within the name's scope.
-func (s *subject) replacers(v view, fact *facts.UniqueName) []argument {
+func (s *checker) replacers(v view, fact *facts.UniqueName) []argument {
 	return slices.DeleteFunc(arguments(v.block.Body), func(a argument) bool {
 		pattern := a.pattern()
 		naming := pattern == fact.Argument || pattern == fact.Prefix || pattern == regionArgument || slices.Contains(fact.Scope, pattern)
@@ -68,15 +68,15 @@ func (s *subject) replacers(v view, fact *facts.UniqueName) []argument {
 	})
 }
 
-func (s *subject) hasFixedName(v view, fact *facts.UniqueName) bool {
+func (s *checker) hasFixedName(v view, fact *facts.UniqueName) bool {
 	name := v.body.At(plan.Attr(split(fact.Argument)...)...)
 	if !v.sets(fact.Argument) || !name.Value().IsKnown() && fact.Prefix != "" && v.sets(fact.Prefix) {
 		return false
 	}
-	generated := func(o origin) bool {
+	generated := func(o feed) bool {
 		return o.role != trace.Deciding && (o.Kind == trace.Unstable || o.Kind == trace.Unloaded || o.managed() && !o.configured())
 	}
-	if slices.ContainsFunc(s.originsAt(v, fact.Argument), generated) {
+	if slices.ContainsFunc(s.feedsAt(v, fact.Argument), generated) {
 		return false
 	}
 	parts := map[string]bool{}

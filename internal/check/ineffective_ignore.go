@@ -20,7 +20,7 @@ var ineffectiveIgnore = Rule{
 	find:   findIneffectiveIgnores,
 }
 
-func findIneffectiveIgnores(s *subject) []Finding {
+func findIneffectiveIgnores(s *checker) []Finding {
 	var found []Finding
 	for _, block := range s.managed {
 		for _, ignore := range lifecycle.Entries(block, s.facts) {

@@ -29,7 +29,7 @@ type guarded struct {
 	world *trace.World
 }
 
-func findInvertedGuards(s *subject) []Finding {
+func findInvertedGuards(s *checker) []Finding {
 	var found []Finding
 	worlds := map[string]*trace.World{}
 	for _, module := range s.modules {

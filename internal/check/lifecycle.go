@@ -12,7 +12,7 @@ import (
 const regionArgument = "region"
 
 // createsFirst returns the block whose create_before_destroy holds for this one, or nil.
-func (s *subject) createsFirst(block *config.Resource) *config.Resource {
+func (s *checker) createsFirst(block *config.Resource) *config.Resource {
 	if setter, holds := s.createFirst().SetBy(block.Addr); holds {
 		return s.blocks[setter]
 	}
@@ -20,12 +20,12 @@ func (s *subject) createsFirst(block *config.Resource) *config.Resource {
 }
 
 // ignores reports whether ignore_changes covers the argument at names.
-func (s *subject) ignores(block *config.Resource, names []string) bool {
+func (s *checker) ignores(block *config.Resource, names []string) bool {
 	return lifecycle.Ignores(block, s.facts, addr.Attr(names...))
 }
 
 // forces reports whether a change to the argument replaces the block's objects.
-func (s *subject) forces(block *config.Resource, names []string) bool {
+func (s *checker) forces(block *config.Resource, names []string) bool {
 	return s.facts.ForcesReplacement(block.Addr.Type, joined(names)) && !s.ignores(block, names)
 }
 
@@ -35,14 +35,14 @@ type input struct {
 	replaces bool // else it updates
 }
 
-func (s *subject) inputsOf(block *config.Resource) []input {
+func (s *checker) inputsOf(block *config.Resource) []input {
 	inputs, done := s.inputs[block]
 	if done {
 		return inputs
 	}
 	seen := map[input]bool{}
 	for _, v := range s.possible(block) {
-		for _, o := range s.origins(v.world, v.body.Possibilities()) {
+		for _, o := range s.feeds(v.world, v.body.Possibilities()) {
 			// What a block sets itself stays the same in its replacement.
 			if !o.managed() || o.configured() || s.ignores(block, o.under) {
 				continue
@@ -57,7 +57,7 @@ func (s *subject) inputsOf(block *config.Resource) []input {
 }
 
 // replacedWith reports whether replacing the parent replaces the block too, by whatever chain.
-func (s *subject) replacedWith(block, parent *config.Resource) bool {
+func (s *checker) replacedWith(block, parent *config.Resource) bool {
 	answers := map[*config.Resource]bool{parent: true}
 	var replaced func(*config.Resource) bool
 	updated := func(block *config.Resource) bool {

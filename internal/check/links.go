@@ -19,19 +19,19 @@ type link struct {
 
 // linked returns the instances of a type that the argument points at, by a reference or by spelling
 // out the target attribute.
-func (s *subject) linked(v view, pattern, typeName, target string) []link {
+func (s *checker) linked(v view, pattern, typeName, target string) []link {
 	var found []link
-	for _, o := range s.originsAt(v, pattern) {
+	for _, o := range s.feedsAt(v, pattern) {
 		if o.managed() && o.role == trace.Verbatim && o.block.Addr.Type == typeName {
 			found = append(found, link{s.view(v.world, o.Instance), o.Path.Head()})
 		}
 	}
 	for _, constant := range v.constants(pattern) {
 		name, _ := value.Text(constant.Value())
-		for _, bearer := range s.bearers(v.world, typeName, target)[name] {
+		for _, named := range s.byValue(v.world, typeName, target)[name] {
 			// One name may mean different things in two regions or accounts.
-			if bearer.block.Provider == v.block.Provider {
-				found = append(found, link{bearer, target})
+			if named.block.Provider == v.block.Provider {
+				found = append(found, link{named, target})
 			}
 		}
 	}
@@ -43,8 +43,8 @@ type attributeInWorld struct {
 	typeName, attribute string
 }
 
-// bearers indexes the instances of a type by an argument's value.
-func (s *subject) bearers(world *trace.World, typeName, attribute string) map[string][]view {
+// byValue indexes the instances of a type by an argument's value.
+func (s *checker) byValue(world *trace.World, typeName, attribute string) map[string][]view {
 	key := attributeInWorld{world, typeName, attribute}
 	if s.names[key] == nil {
 		s.names[key] = map[string][]view{}
@@ -65,7 +65,7 @@ type hold struct {
 	fact         *facts.Blocking
 }
 
-func (s *subject) findHolds() []hold {
+func (s *checker) findHolds() []hold {
 	var holds []hold
 	asked := map[hold]bool{}
 	for _, typeName := range slices.Sorted(maps.Keys(s.byType)) {
@@ -84,7 +84,7 @@ func (s *subject) findHolds() []hold {
 	return holds
 }
 
-func (s *subject) heldBy(holder *config.Resource, fact *facts.Blocking) []*config.Resource {
+func (s *checker) heldBy(holder *config.Resource, fact *facts.Blocking) []*config.Resource {
 	if s.ignores(holder, split(fact.Link)) {
 		return nil // the link was handed to something outside, such as a deployment tool
 	}
@@ -101,7 +101,7 @@ func (s *subject) heldBy(holder *config.Resource, fact *facts.Blocking) []*confi
 
 // replaceable reports whether an edit of what the block sets can replace it. Where the holder
 // follows a new name, only a replacement under the old one counts.
-func (s *subject) replaceable(v link, fact *facts.Blocking, holderFollows bool) bool {
+func (s *checker) replaceable(v link, fact *facts.Blocking, holderFollows bool) bool {
 	if len(v.block.ReplaceTriggeredBy) > 0 || !s.facts.Probed(fact.Type) {
 		return true
 	}

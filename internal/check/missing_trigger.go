@@ -21,7 +21,7 @@ var missingTrigger = Rule{
 	find:   findMissingTriggers,
 }
 
-func findMissingTriggers(s *subject) []Finding {
+func findMissingTriggers(s *checker) []Finding {
 	var found []Finding
 	for _, h := range s.holds() {
 		// What spans several parents, as a load balancer does subnets, belongs to none of them.

@@ -15,7 +15,7 @@ var needsCreateFirst = Rule{
 	find:   findLateCreates,
 }
 
-func findLateCreates(s *subject) []Finding {
+func findLateCreates(s *checker) []Finding {
 	var found []Finding
 	for _, h := range s.holds() {
 		if h.fact.Attached {

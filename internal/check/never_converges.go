@@ -24,7 +24,7 @@ var neverConverges = Rule{
 	find: findNeverConverging,
 }
 
-func findNeverConverging(s *subject) []Finding {
+func findNeverConverging(s *checker) []Finding {
 	var found []Finding
 	for _, block := range s.managed {
 		for _, trap := range s.facts.Traps(block.Addr.Type) {
@@ -45,7 +45,7 @@ func findNeverConverging(s *subject) []Finding {
 }
 
 // springs reports whether the trap's value comes through this argument, of several blocks that may have it.
-func (s *subject) springs(v view, a argument, trap *facts.Respelling) bool {
+func (s *checker) springs(v view, a argument, trap *facts.Respelling) bool {
 	for p := range v.body.Possibilities(a.names...) {
 		if p.Role != trace.Verbatim || p.Expr == nil || !a.SrcRange.Overlaps(p.Expr.Range()) {
 			continue
@@ -57,7 +57,7 @@ func (s *subject) springs(v view, a argument, trap *facts.Respelling) bool {
 	return false
 }
 
-func (s *subject) respelled(v view, possibilities iter.Seq[trace.Possibility], trap *facts.Respelling) bool {
+func (s *checker) respelled(v view, possibilities iter.Seq[trace.Possibility], trap *facts.Respelling) bool {
 	typeName := v.block.Addr.Type
 	for p := range possibilities {
 		if p.Role == trace.Verbatim && p.Settled && s.facts.NeverConverges(typeName, trap.Argument, p.Node.Value()) == trap {
@@ -67,7 +67,7 @@ func (s *subject) respelled(v view, possibilities iter.Seq[trace.Possibility], t
 			return true
 		}
 	}
-	for _, o := range s.origins(v.world, possibilities) {
+	for _, o := range s.feeds(v.world, possibilities) {
 		if o.block == nil || o.role != trace.Verbatim {
 			continue
 		}

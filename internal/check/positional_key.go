@@ -21,7 +21,7 @@ var positionalKey = Rule{
 	find:   findPositionalKeys,
 }
 
-func findPositionalKeys(s *subject) []Finding {
+func findPositionalKeys(s *checker) []Finding {
 	var found []Finding
 	for _, store := range s.managed {
 		fact := s.facts.Store(store.Addr.Type)
@@ -79,7 +79,7 @@ func isLength(count *trace.Node) bool {
 }
 
 // positionalArgument returns the argument that identifies the object, and that count.index picks from a list.
-func (s *subject) positionalArgument(v view, counted listCount) (argument, bool) {
+func (s *checker) positionalArgument(v view, counted listCount) (argument, bool) {
 	name := s.facts.UniqueName(v.block.Addr.Type)
 	for _, a := range arguments(v.block.Body) {
 		naming := name != nil && (a.pattern() == name.Argument || a.pattern() == name.Prefix) && !s.ignores(v.block, a.names)

@@ -17,7 +17,7 @@ var quotedReference = Rule{
 	find:   findQuotedReferences,
 }
 
-func findQuotedReferences(s *subject) []Finding {
+func findQuotedReferences(s *checker) []Finding {
 	var found []Finding
 	add := func(module *config.Module, address string, entries []config.Entry) {
 		for _, entry := range entries {

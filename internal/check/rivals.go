@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -15,27 +16,66 @@ type claim struct {
 	provider             *config.Provider
 }
 
-// findRivals is the half of two-owners in which neither owner is inline.
-func findRivals(s *subject) []Finding {
-	var found []Finding
-	claimants := map[claim]*config.Resource{}
+// ownClaim is a claim with the fact behind it.
+type ownClaim struct {
+	claim
+	fact facts.Rival
+}
+
+// opposite is the claim of a rival on the same thing.
+func (c ownClaim) opposite() claim {
+	other := c.claim
+	if other.typeName = c.fact.Other; c.typeName == c.fact.Other {
+		other.typeName = c.fact.Type
+	}
+	return other
+}
+
+type claims struct {
+	all        []view
+	byInstance map[addr.Instance][]ownClaim
+	claimants  map[claim][]view
+}
+
+func (s *checker) claims() *claims {
+	c := &claims{byInstance: map[addr.Instance][]ownClaim{}, claimants: map[claim][]view{}}
 	for _, block := range s.managed {
-		for _, fact := range s.facts.Rivals(block.Addr.Type) {
-			otherType := fact.Other
-			if otherType == block.Addr.Type {
-				otherType = fact.Type
-			}
-			for _, v := range s.viewsIn(s.static, block) {
-				keys, sure := s.keys(v, fact.Keys)
-				if !sure || !v.exists() {
-					continue
+		known := s.facts.Rivals(block.Addr.Type)
+		if len(known) == 0 {
+			continue
+		}
+		for _, v := range s.viewsIn(s.static, block) {
+			c.all = append(c.all, v)
+			for _, fact := range known {
+				if keys, sure := s.keys(v, fact.Keys); sure && v.exists() {
+					c.add(v, ownClaim{claim{block.Addr.Type, fact.Owns, keys, block.Provider}, fact})
 				}
-				if other := claimants[claim{otherType, fact.Owns, keys, block.Provider}]; other != nil && other != block {
-					found = append(found, rivalry(block, other, fact))
-				}
-				claimants[claim{block.Addr.Type, fact.Owns, keys, block.Provider}] = block
 			}
 		}
+	}
+	return c
+}
+
+func (c *claims) add(v view, own ownClaim) {
+	c.byInstance[v.instance] = append(c.byInstance[v.instance], own)
+	// Two facts can give an instance the same claim.
+	if others := c.claimants[own.claim]; len(others) == 0 || others[len(others)-1] != v {
+		c.claimants[own.claim] = append(others, v)
+	}
+}
+
+// findRivals is the half of two-owners in which neither owner is inline. The finding stands at the
+// later of two blocks.
+func findRivals(s *checker) []Finding {
+	var found []Finding
+	c, earlier := s.claims(), map[*config.Resource]bool{}
+	for _, v := range c.all {
+		for _, own := range c.byInstance[v.instance] {
+			if others := c.claimants[own.opposite()]; len(others) > 0 && others[0].block != v.block && earlier[others[0].block] {
+				found = append(found, rivalry(v.block, others[0].block, own.fact))
+			}
+		}
+		earlier[v.block] = true
 	}
 	return found
 }
@@ -52,7 +92,7 @@ func rivalry(block, other *config.Resource, fact facts.Rival) Finding {
 }
 
 // keys spells the arguments by their values, or by the attributes that they are.
-func (s *subject) keys(v view, patterns []string) (keys string, sure bool) {
+func (s *checker) keys(v view, patterns []string) (keys string, sure bool) {
 	for _, pattern := range patterns {
 		set := v.body.Attr(pattern).Value()
 		key := value.Render(set)
@@ -77,7 +117,7 @@ func (s *subject) keys(v view, patterns []string) (keys string, sure bool) {
 }
 
 // spell names a source. An object's id and its unique name both stand for the object.
-func (s *subject) spell(source *trace.Source) string {
+func (s *checker) spell(source *trace.Source) string {
 	attribute := source.Path.String()
 	if name := s.facts.UniqueName(source.Instance.Type); name != nil && attribute == name.Argument {
 		attribute = "id"

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/graph"
+	"github.com/tfblame/tfblame/internal/trace"
 )
 
 // Rule is a kind of trap.
@@ -21,11 +23,11 @@ type Rule struct {
 	// latent marks a trap that waits for some later change. In a downloaded module, which the user
 	// cannot edit, it is left to the maintainers.
 	latent bool
-	find   func(*subject) []Finding
+	find   func(*checker) []Finding
 }
 
 var rules = []Rule{
-	deferrableRead, missingTrigger, broadTrigger, needsCreateFirst, fixedName, neverConverges,
+	cycle, deferrableRead, missingTrigger, broadTrigger, needsCreateFirst, fixedName, neverConverges,
 	unstableValue, twoOwners, positionalKey, invertedGuard, quotedReference, ineffectiveIgnore,
 }
 
@@ -50,7 +52,7 @@ func IsRule(name string) bool {
 // Find runs every rule on a root module and all that it calls. The findings are in the order of
 // the source, without those that a comment silences. Warnings say what the answer lacks.
 func Find(cfg *config.Config, known *facts.Facts) (findings []Finding, warnings []string) {
-	s := newSubject(cfg, known)
+	s := newChecker(cfg, known, graph.New(cfg), trace.New(cfg, nil))
 	comments := readSilencers(s)
 	seen := map[occurrence]bool{}
 	for _, rule := range rules {

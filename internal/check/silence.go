@@ -28,7 +28,7 @@ func (c *silencers) silence(f *Finding) bool {
 	return c.lines[silenced{f.Rule, f.Range.Filename, f.Range.Start.Line}]
 }
 
-func readSilencers(s *subject) *silencers {
+func readSilencers(s *checker) *silencers {
 	c := &silencers{lines: map[silenced]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(s.config.Sources)) {
 		if source := s.config.Sources[name]; bytes.Contains(source, []byte(directive)) {

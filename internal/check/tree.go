@@ -16,7 +16,6 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
-	"github.com/tfblame/tfblame/internal/graph"
 )
 
 // Root is the result for one module that is checked as a root.
@@ -53,9 +52,6 @@ func Tree(dirs []string, known *facts.Facts, opts config.Options) ([]*Root, erro
 		return nil, fmt.Errorf("%w in or below %s", config.ErrNoConfiguration, strings.Join(dirs, ", "))
 	}
 	inParallel(roots, func(root *Root) {
-		if root.Err == nil {
-			root.Err = graph.Check(root.Config)
-		}
 		if root.Err != nil {
 			root.Config = nil
 			return

@@ -38,7 +38,7 @@ func outline(t *testing.T, top string, dirs ...string) []string {
 func TestTree(t *testing.T) {
 	top := unpack(t, fleet)
 	want := []string{
-		"envs/broken true []", "envs/cycle true []",
+		"envs/broken true []", "envs/cycle false [main.tf:2 cycle]",
 		"envs/dev false [../../modules/shared/main.tf:1 unstable-value]",
 		"envs/prod false [main.tf:2 unstable-value]",
 		"modules/alone false [main.tf:1 unstable-value]",

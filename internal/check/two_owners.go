@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -19,50 +18,63 @@ var twoOwners = Rule{
 	Detail: "An inline list claims every element, so each apply removes what the standalone resource added, and " +
 		"the next puts it back. The same holds for two resources that each set the whole of one thing, such as " +
 		"a bucket's policy. Keep one owner. An inline argument that is ignored owns nothing.",
-	find: func(s *subject) []Finding { return slices.Concat(findInlineOwners(s), findRivals(s)) },
+	find: func(s *checker) []Finding { return slices.Concat(findInlineOwners(s), findRivals(s)) },
 }
 
-func findInlineOwners(s *subject) []Finding {
+func findInlineOwners(s *checker) []Finding {
 	var found []Finding
-	for _, child := range s.managed {
-		for _, fact := range s.facts.Ownerships(child.Addr.Type) {
-			if fact.Child != child.Addr.Type || len(s.byType[fact.Parent]) == 0 {
-				continue
-			}
-			for _, parent := range s.inlineOwners(child, fact) {
-				inline, _ := written(parent, fact.Argument)
-				f := at(child, child.Header, inline)
-				if child.Module.Downloaded {
-					f = at(parent, inline, child.Header)
-				}
-				f.Summary = fmt.Sprintf("%s sets its %s inline, so it and %s undo each other on every apply", parent.Addr, fact.Argument, child.Addr)
-				f.Advice = fmt.Sprintf("Keep one owner: write all of %s inline, or all of it as %s", fact.Argument, fact.Child)
-				f.Evidence = TwoOwners{Parent: parent, Child: child, Fact: fact}
-				found = append(found, f)
-			}
+	for _, pair := range slices.Concat(s.inlinePairs(s.static), s.inlinePairs(s.open)) {
+		parent, child, fact := pair.parent.block, pair.child.block, pair.fact
+		inline, _ := written(parent, fact.Argument)
+		f := at(child, child.Header, inline)
+		if child.Module.Downloaded {
+			f = at(parent, inline, child.Header)
 		}
+		f.Summary = fmt.Sprintf("%s sets its %s inline, so it and %s undo each other on every apply", parent.Addr, fact.Argument, child.Addr)
+		f.Advice = fmt.Sprintf("Keep one owner: write all of %s inline, or all of it as %s", fact.Argument, fact.Child)
+		f.Evidence = TwoOwners{Parent: parent, Child: child, Fact: fact}
+		found = append(found, f)
 	}
 	return found
 }
 
-func (s *subject) inlineOwners(child *config.Resource, fact facts.Ownership) []*config.Resource {
-	var parents []*config.Resource
-	for _, v := range s.possible(child) {
-		if !v.hasAll(fact.When) {
-			continue
-		}
-		for _, parent := range s.linked(v, fact.Link, fact.Parent, fact.Target) {
-			if !slices.Contains(parents, parent.block) && !s.ignores(parent.block, split(fact.Argument)) && parent.claims(fact.Argument) {
-				parents = append(parents, parent.block)
+// inlinePair is a parent that sets an argument inline, and a child that adds to the same argument.
+type inlinePair struct {
+	parent, child view
+	fact          facts.Ownership
+}
+
+func (s *checker) inlinePairs(world *trace.World) (pairs []inlinePair) {
+	for _, block := range s.managed {
+		for _, fact := range s.facts.Ownerships(block.Addr.Type) {
+			if fact.Child != block.Addr.Type || len(s.byType[fact.Parent]) == 0 {
+				continue
 			}
+			for _, child := range s.viewsIn(world, block) {
+				for _, parent := range s.inlineOwners(child, fact) {
+					pairs = append(pairs, inlinePair{parent, child, fact})
+				}
+			}
+		}
+	}
+	return pairs
+}
+
+func (s *checker) inlineOwners(child view, fact facts.Ownership) (parents []view) {
+	if !child.hasAll(fact.When) {
+		return nil
+	}
+	for _, parent := range s.linked(child, fact.Link, fact.Parent, fact.Target) {
+		if !slices.Contains(parents, parent.view) && !s.ignores(parent.block, split(fact.Argument)) && parent.setsInline(fact.Argument) {
+			parents = append(parents, parent.view)
 		}
 	}
 	return parents
 }
 
-// claims reports whether the inline argument is set for sure. One that hangs on an unknown input
+// setsInline reports whether the inline argument is set for sure. One that hangs on an unknown input
 // may be set only when the standalone resource is switched off.
-func (v view) claims(pattern string) bool {
+func (v view) setsInline(pattern string) bool {
 	names := split(pattern)
 	for _, nested := range v.block.Body.Blocks {
 		if nested.Type == pattern {

@@ -34,7 +34,7 @@ type unstableReach struct {
 	pattern      string
 }
 
-func findUnstableValues(s *subject) []Finding {
+func findUnstableValues(s *checker) []Finding {
 	calls := &unstableCalls{position: map[hcl.Range]int{}, seen: map[unstableReach]bool{}}
 	unstable := func(v view) bool { return v.body.Unstable() }
 	throughData := slices.ContainsFunc(s.data, func(read *config.Resource) bool { return slices.ContainsFunc(s.usual(read), unstable) })
@@ -43,7 +43,7 @@ func findUnstableValues(s *subject) []Finding {
 			if !throughData && !unstable(v) {
 				continue
 			}
-			for _, o := range s.origins(v.world, v.body.Possibilities()) {
+			for _, o := range s.feeds(v.world, v.body.Possibilities()) {
 				// A write-only argument is never compared.
 				writeOnly := slices.ContainsFunc(o.under, func(name string) bool { return strings.HasSuffix(name, "_wo") })
 				if o.Kind == trace.Unstable && !o.relayed && !writeOnly && !s.ignores(block, o.under) {
@@ -57,7 +57,7 @@ func findUnstableValues(s *subject) []Finding {
 		if fact == nil {
 			continue
 		}
-		for _, o := range s.origins(v.world, v.world.ProviderBody(v.instance).Possibilities(fact.Provider...)) {
+		for _, o := range s.feeds(v.world, v.world.ProviderBody(v.instance).Possibilities(fact.Provider...)) {
 			if o.Kind == trace.Unstable && !o.relayed {
 				use := UnstableUse{Provider: provider, Path: plan.Attr(slices.Concat(fact.Provider, o.under)...)}
 				calls.add(s, o, "provider."+provider.Name, &config.Meta{Module: provider.Module, Header: provider.Header}, use)
@@ -67,7 +67,7 @@ func findUnstableValues(s *subject) []Finding {
 	return calls.found
 }
 
-func (c *unstableCalls) add(s *subject, call origin, address string, holder *config.Meta, use UnstableUse) {
+func (c *unstableCalls) add(s *checker, call feed, address string, holder *config.Meta, use UnstableUse) {
 	i, started := c.position[call.At]
 	if !started {
 		i = len(c.found)
@@ -94,7 +94,7 @@ func (c *unstableCalls) add(s *subject, call origin, address string, holder *con
 }
 
 // moduleOf returns the module in whose directory a range lies, or else the given one.
-func (s *subject) moduleOf(where hcl.Range, otherwise *config.Module) *config.Module {
+func (s *checker) moduleOf(where hcl.Range, otherwise *config.Module) *config.Module {
 	dir := path.Dir(where.Filename)
 	if i := slices.IndexFunc(s.modules, func(m *config.Module) bool { return m.Dir == dir }); i >= 0 && otherwise.Dir != dir {
 		return s.modules[i]

@@ -29,7 +29,7 @@ type blockInWorld struct {
 	world *trace.World
 }
 
-func (s *subject) view(world *trace.World, instance addr.Instance) view {
+func (s *checker) view(world *trace.World, instance addr.Instance) view {
 	key := instanceInWorld{instance, world}
 	if s.bodies[key] == nil {
 		s.bodies[key] = world.Body(instance)
@@ -37,7 +37,7 @@ func (s *subject) view(world *trace.World, instance addr.Instance) view {
 	return view{s.blocks[instance.Static()], key, s.bodies[key]}
 }
 
-func (s *subject) viewsIn(world *trace.World, block *config.Resource) []view {
+func (s *checker) viewsIn(world *trace.World, block *config.Resource) []view {
 	key := blockInWorld{block, world}
 	views, done := s.views[key]
 	if !done {
@@ -51,7 +51,7 @@ func (s *subject) viewsIn(world *trace.World, block *config.Resource) []view {
 
 // usual returns a block's instances under the inputs at hand. Where those switch it off, it returns
 // what other inputs could make of it.
-func (s *subject) usual(block *config.Resource) []view {
+func (s *checker) usual(block *config.Resource) []view {
 	if views := s.viewsIn(s.static, block); len(views) > 0 {
 		return views
 	}
@@ -59,7 +59,7 @@ func (s *subject) usual(block *config.Resource) []view {
 }
 
 // possible returns a block's instances under any inputs.
-func (s *subject) possible(block *config.Resource) []view {
+func (s *checker) possible(block *config.Resource) []view {
 	return slices.Concat(s.viewsIn(s.static, block), s.viewsIn(s.open, block))
 }
 
@@ -127,7 +127,7 @@ func (v view) mayOmit(pattern string) bool {
 }
 
 // worldFor returns the world in which to look at a module, as usual does for a block.
-func (s *subject) worldFor(module *config.Module) *trace.World {
+func (s *checker) worldFor(module *config.Module) *trace.World {
 	if len(s.static.Modules(module)) > 0 {
 		return s.static
 	}
@@ -135,7 +135,7 @@ func (s *subject) worldFor(module *config.Module) *trace.World {
 }
 
 // providerUsers returns one instance for each provider block that is in use.
-func (s *subject) providerUsers() []view {
+func (s *checker) providerUsers() []view {
 	var users []view
 	seen := map[*config.Provider]bool{nil: true}
 	for _, block := range slices.Concat(s.managed, s.data) {
@@ -153,7 +153,7 @@ type repeater struct {
 	argument *hclsyntax.Attribute
 }
 
-func (s *subject) repeaters() []repeater {
+func (s *checker) repeaters() []repeater {
 	var found []repeater
 	for _, block := range s.metas() {
 		if argument := cmp.Or(block.Count, block.ForEach, block.Enabled); argument != nil {

@@ -99,7 +99,7 @@ func (m *Module) resource(block *declaration) *Resource {
 func conditions(body *hclsyntax.Body) (found []hclsyntax.Expression) {
 	for _, block := range body.Blocks {
 		for _, name := range []string{"condition", "error_message"} {
-			if argument := block.Body.Attributes[name]; argument != nil && (block.Type == "precondition" || block.Type == "postcondition") {
+			if argument := block.Body.Attributes[name]; argument != nil && slices.Contains([]string{"precondition", "postcondition", "validation"}, block.Type) {
 				found = append(found, argument.Expr)
 			}
 		}
@@ -133,7 +133,7 @@ func variable(block *declaration) *Variable {
 	arguments := block.Body.Attributes
 	v := &Variable{
 		Name: block.Labels[0], Header: block.DefRange(), Type: cty.DynamicPseudoType, Default: arguments["default"],
-		Sensitive: isSensitive(arguments), Nullable: Flag(arguments["nullable"], true),
+		Sensitive: isSensitive(arguments), Nullable: Flag(arguments["nullable"], true), Conditions: conditions(block.Body),
 	}
 	if declared := arguments["type"]; declared != nil {
 		v.TypeExpr = declared.Expr

@@ -117,6 +117,8 @@ type Variable struct {
 	Default   *hclsyntax.Attribute
 	Sensitive bool // or ephemeral
 	Nullable  bool
+	// Conditions are the expressions of its validations.
+	Conditions []hclsyntax.Expression
 }
 
 // Output is an output value.

@@ -43,6 +43,9 @@ func Findings(roots []*check.Root, base string, known *facts.Facts) *report.Repo
 		}
 		for _, f := range root.Findings {
 			finding := report.Finding{Rule: f.Rule, Address: f.Address, Summary: f.Summary, Advice: f.Advice, Location: locate(f.Range), Stack: stack}
+			for _, step := range f.Steps {
+				finding.Steps = append(finding.Steps, report.Hop{Text: step.Text, Location: locate(step.At)})
+			}
 			for _, related := range f.Related {
 				if location := locate(related); location != nil {
 					finding.Related = append(finding.Related, *location)

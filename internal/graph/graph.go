@@ -15,7 +15,8 @@ import (
 // Graph is safe for concurrent use.
 type Graph struct {
 	config *config.Config
-	nodes  map[identity]*node
+	nodes  map[nodeKey]*node
+	order  []*node // as they were added, which is the same on every run
 
 	mutex    sync.Mutex
 	walks    int
@@ -35,7 +36,7 @@ const (
 	endNode   // it comes after all in a module
 )
 
-type identity struct {
+type nodeKey struct {
 	kind   kind
 	module *config.Module
 	name   string
@@ -46,19 +47,20 @@ type identity struct {
 }
 
 type node struct {
-	identity
+	nodeKey
 	rank     int     // a resource's place in Config.Resources
 	needs    []*node // by references and by containment
 	declared []*node // by its own depends_on
 	users    []*node // the reverse of needs
 	waiters  []*node // the reverse of declared
+	edges    []edge  // needs and declared, with their reasons
 	walk     int     // the last walk that reached it
 }
 
 func (n *node) isManaged() bool { return n.resource != nil && n.resource.Addr.Mode == addr.Managed }
 
 func (g *Graph) block(at addr.Resource) *node {
-	return g.nodes[identity{resource: g.config.Resource(at)}]
+	return g.nodes[nodeKey{resource: g.config.Resource(at)}]
 }
 
 type direction func(*node) (implicit, explicit []*node)

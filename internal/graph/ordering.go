@@ -83,7 +83,7 @@ func (g *Graph) contents(call *config.Call) (blocks []*node, incomplete bool) {
 		return nil, true
 	}
 	for _, resource := range call.Child.Resources {
-		blocks = append(blocks, g.nodes[identity{resource: resource}])
+		blocks = append(blocks, g.nodes[nodeKey{resource: resource}])
 	}
 	for _, inner := range call.Child.Calls {
 		more, missing := g.contents(inner)

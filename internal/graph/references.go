@@ -60,15 +60,15 @@ func (g *Graph) resolve(m *config.Module, traversal hcl.Traversal) *node {
 	resource, reference := m.Referenced(traversal)
 	switch name := reference.Name; {
 	case resource != nil:
-		return g.node(identity{resource: resource})
+		return g.node(nodeKey{resource: resource})
 	case reference.Kind == addr.ToLocal && m.Locals[name] != nil:
-		return g.node(identity{kind: localNode, module: m, name: name})
+		return g.node(nodeKey{kind: localNode, module: m, name: name})
 	case reference.Kind == addr.ToVariable && m.Variables[name] != nil:
-		return g.node(identity{kind: variableNode, module: m, name: name})
+		return g.node(nodeKey{kind: variableNode, module: m, name: name})
 	case reference.Kind == addr.ToModule && m.Calls[name] != nil:
 		call, output := m.Calls[name], reference.Attribute()
 		if call.Child != nil && call.Child.Outputs[output] != nil {
-			return g.node(identity{kind: outputNode, module: call.Child, name: output})
+			return g.node(nodeKey{kind: outputNode, module: call.Child, name: output})
 		}
 		return g.end(call)
 	}

@@ -17,9 +17,9 @@ import (
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
-// subject is a configuration under check, with the indexes that rules share. Its lists are in the
+// checker holds a configuration, with the indexes that rules share. Its lists are in the
 // order of the source, so that findings come out the same on every run.
-type subject struct {
+type checker struct {
 	config *config.Config
 	facts  *facts.Facts
 	graph  *graph.Graph
@@ -41,10 +41,9 @@ type subject struct {
 	createFirst func() lifecycle.CreateFirst
 }
 
-func newSubject(cfg *config.Config, known *facts.Facts) *subject {
-	tracer := trace.New(cfg, nil)
-	s := &subject{
-		config: cfg, facts: known, graph: graph.New(cfg), tracer: tracer, static: tracer.Static(), open: tracer.Open(),
+func newChecker(cfg *config.Config, known *facts.Facts, g *graph.Graph, tracer *trace.Tracer) *checker {
+	s := &checker{
+		config: cfg, facts: known, graph: g, tracer: tracer, static: tracer.Static(), open: tracer.Open(),
 		blocks: map[addr.Resource]*config.Resource{}, byType: map[string][]*config.Resource{},
 		views: map[blockInWorld][]view{}, bodies: map[instanceInWorld]*trace.Node{}, inputs: map[*config.Resource][]input{},
 		names: map[attributeInWorld]map[string][]view{},
@@ -55,7 +54,7 @@ func newSubject(cfg *config.Config, known *facts.Facts) *subject {
 	return s
 }
 
-func (s *subject) add(module *config.Module) {
+func (s *checker) add(module *config.Module) {
 	s.modules = append(s.modules, module)
 	for _, block := range resources(module) {
 		s.blocks[block.Addr] = block
@@ -157,7 +156,7 @@ type addressed struct {
 	address string
 }
 
-func (s *subject) metas() []addressed {
+func (s *checker) metas() []addressed {
 	var found []addressed
 	for _, module := range s.modules {
 		for _, block := range resources(module) {
@@ -171,6 +170,6 @@ func (s *subject) metas() []addressed {
 }
 
 // text returns what is written in a range.
-func (s *subject) text(where hcl.Range) string {
+func (s *checker) text(where hcl.Range) string {
 	return string(where.SliceBytes(s.config.Sources[where.Filename]))
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
-// An origin is a source outside the configuration that a value may wait for.
-type origin struct {
+// A feed is a source outside the configuration that a value may wait for.
+type feed struct {
 	*trace.Source
 	// block is the resource or data source, where the source is an attribute.
 	block *config.Resource
@@ -19,22 +19,22 @@ type origin struct {
 	relayed bool
 }
 
-// origins goes on where the tracer stops. An attribute that is also an argument has that argument's
+// feeds goes on where the tracer stops. An attribute that is also an argument has that argument's
 // value, and the rest of a data source's answer waits for all its arguments.
-func (s *subject) origins(world *trace.World, possibilities iter.Seq[trace.Possibility]) []origin {
+func (s *checker) feeds(world *trace.World, possibilities iter.Seq[trace.Possibility]) []feed {
 	type attribute struct {
 		instance addr.Instance
 		pattern  string
 		role     trace.Role
 	}
-	var found []origin
+	var found []feed
 	followed := map[attribute]bool{}
-	add := func(possibilities iter.Seq[trace.Possibility], via *origin) {
+	add := func(possibilities iter.Seq[trace.Possibility], via *feed) {
 		for p := range possibilities {
 			if p.Source == nil || p.Settled {
 				continue
 			}
-			o := origin{Source: p.Source, role: p.Role, under: p.Under}
+			o := feed{Source: p.Source, role: p.Role, under: p.Under}
 			if o.Kind == trace.Attribute {
 				o.block = s.blocks[o.Instance.Static()]
 			}
@@ -70,14 +70,14 @@ func (s *subject) origins(world *trace.World, possibilities iter.Seq[trace.Possi
 	return found
 }
 
-// originsAt returns the origins of an argument.
-func (s *subject) originsAt(v view, pattern string) []origin {
-	return s.origins(v.world, v.body.Possibilities(split(pattern)...))
+// feedsAt returns the feeds of an argument.
+func (s *checker) feedsAt(v view, pattern string) []feed {
+	return s.feeds(v.world, v.body.Possibilities(split(pattern)...))
 }
 
-// configured reports whether the origin is an attribute that its own block sets, as against one
+// configured reports whether the feed is an attribute that its own block sets, as against one
 // that the provider makes up.
-func (o origin) configured() bool {
+func (o feed) configured() bool {
 	if o.block == nil {
 		return false
 	}
@@ -85,4 +85,4 @@ func (o origin) configured() bool {
 	return set
 }
 
-func (o origin) managed() bool { return o.block != nil && o.block.Addr.Mode == addr.Managed }
+func (o feed) managed() bool { return o.block != nil && o.block.Addr.Mode == addr.Managed }
