@@ -62,6 +62,9 @@ func TestWaitCoversABlockThatAModuleNoLongerDeclares(t *testing.T) {
 
 // TestLiveWaits replaces each resource in turn, and compares the deferred reads with the graph's.
 func TestLiveWaits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs Terraform and OpenTofu")
+	}
 	cfg, g := waitsFixture(t)
 	unkeyed := strings.NewReplacer("[0]", "")
 	for _, tool := range []string{"terraform", "tofu"} {
