@@ -33,6 +33,7 @@ type file struct {
 	IgnoreTags      []*IgnoreTags
 	TagBlocks       []*Tags
 	Identifiers     []*Identifier
+	Triggers        []*Trigger
 	VersionChanges  []*VersionChange
 }
 

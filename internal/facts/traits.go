@@ -14,6 +14,8 @@ type Traits struct {
 	Mirrors map[string]string
 	// SideEffects marks a data source whose read runs a program or changes something.
 	SideEffects bool
+	// Files lists the arguments that name what a resource writes, or a data source reads, on the machine that applies.
+	Files []string
 }
 
 type typeTraits struct {

@@ -63,7 +63,7 @@ func (s *stack) adoptInBlock(block *config.Resource, start cause.Start) []edit.O
 	switch {
 	case attribute != nil && own == nil && !value.IsCollection(start.Stored):
 		return []edit.Op{edit.Replace{At: attribute.Expr.Range(), Text: literal(start.Stored)}}
-	case own == nil && (schema.Block || len(nestedBlocks(block.Body, name)) > 0):
+	case own == nil && (schema.Block || len(config.NestedBlocks(block.Body, name)) > 0):
 		return s.adoptBlocks(block, start.Change, name)
 	case own != nil && len(start.Path) == 2 && value.IsMapping(stored):
 		key, _ := start.Path[1].Name()

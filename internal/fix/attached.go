@@ -185,7 +185,7 @@ func (s *stack) carrier(block *config.Resource, purpose, holder, expr, why strin
 	return &Candidate{
 		Ops: []edit.Op{
 			edit.After{Block: block.Block.Range(), Comment: why, Text: fmt.Sprintf("resource %q %q {\n%s%s = %s\n}", carrierType, name, s.repetition(&block.Meta), holder, expr)},
-			edit.Include{Slot: lifecycle(block, "replace_triggered_by"), Text: carrierReference(block, purpose)},
+			edit.Include{Slot: lifecycleSlot(block, "replace_triggered_by"), Text: carrierReference(block, purpose)},
 		},
 		effects: effects{adds: []string{carrierType + "." + name}},
 	}

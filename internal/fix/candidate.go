@@ -69,6 +69,8 @@ type Candidate struct {
 	// inputs are new optional inputs, and optional the Ops that pass them. The rest must plan without those too.
 	inputs   []string
 	optional []edit.Op
+	// ignores lets the judge's rules for ignore_changes refuse the candidate before any trial.
+	ignores []ignored
 	// refresh marks an edit that acts during the refresh.
 	refresh bool
 	// releases are the blocks that stop holding reads back, besides those that stop changing.
@@ -125,7 +127,7 @@ func (c *Candidate) merge(part *Candidate) {
 	c.Ops = append(c.Ops, part.Ops...)
 	c.Replace = append(c.Replace, part.Replace...)
 	c.inputs, c.optional = append(c.inputs, part.inputs...), append(c.optional, part.optional...)
-	c.releases = append(c.releases, part.releases...)
+	c.releases, c.ignores = append(c.releases, part.releases...), append(c.ignores, part.ignores...)
 	c.refresh = c.refresh || part.refresh
 	c.add(part.effects)
 	if c.refusal == "" {

@@ -54,28 +54,12 @@ func (s *stack) keepOneOwner(c *cause.Cause) []*Candidate {
 	}
 	inline := each(distinct(r.children), func(child *config.Resource) *Candidate { return s.inline(r, child) })
 	const why = "Resources of their own manage these too."
-	yield := s.ignore(r.parent, r.argument, why)
-	yield.refusal = s.hidesInlineEdit(r)
+	yield := s.ignore(r.parent, plan.Attr(r.argument), why)
 	starts := arguments(c.Starts)
 	if value.IsMapping(value.Attr(s.Plan.Prior[r.owners[0]].Value(), r.argument)) {
 		return []*Candidate{s.ignoreNarrowly(starts, why), each(starts, s.ignoreOutsideTags), yield}
 	}
 	return []*Candidate{inline, each(starts, s.ignoreOutsideTags), yield}
-}
-
-// hidesInlineEdit says why ignoring the inline argument would hide a real change, or gives "".
-func (s *stack) hidesInlineEdit(r rivalry) string {
-	for _, owner := range r.owners {
-		configured, stored := s.configured(owner, plan.Attr(r.argument)), value.Attr(s.Plan.Prior[owner].Value(), r.argument)
-		if configured == nil {
-			continue
-		}
-		if missing, _ := configuredLike.unpaired(value.Elements(configured.Value()), value.Elements(stored)); len(missing) > 0 ||
-			!value.IsSequence(stored) && !satisfies(configured.Value(), stored) {
-			return fmt.Sprintf("%s of %s has a real change too, which would be hidden", r.argument, owner)
-		}
-	}
-	return ""
 }
 
 // inline moves what a standalone block manages into the parent, and forgets the block.

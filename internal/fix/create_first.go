@@ -42,7 +42,7 @@ func createBeforeDestroy(block *config.Resource) *Candidate {
 	return &Candidate{
 		Title: fmt.Sprintf("Create the new %s before the old one is destroyed", block.Addr),
 		Cost:  "For a moment there are two, and all that it depends on inherits create_before_destroy.",
-		Ops:   []edit.Op{edit.Set{Slot: lifecycle(block, "create_before_destroy"), Text: "true"}},
+		Ops:   []edit.Op{edit.Set{Slot: lifecycleSlot(block, "create_before_destroy"), Text: "true"}},
 	}
 }
 
@@ -75,18 +75,24 @@ func (s *stack) prefixNames(block *config.Resource) []*Candidate {
 			c.Title += fmt.Sprintf(", cut to %d characters", shortPrefix)
 		}
 		plain = append(plain, c)
-		sparing = append(sparing, combine(c, &Candidate{
-			Title: "Leave the other instances their names",
-			Cost:  fmt.Sprintf("An edit of %s takes effect only when an instance is next replaced.", fact.Prefix),
-			Ops: []edit.Op{edit.Include{
-				Slot: lifecycle(block, "ignore_changes"), Text: fact.Prefix, Comment: "Existing objects keep their names until they are replaced.",
-			}},
-		}))
+		sparing = append(sparing, s.sparingOthers(*c, block, name, fact.Prefix, prefix))
 	}
 	if s.hasSurvivors(block) {
 		return sparing
 	}
 	return plain
+}
+
+// sparingOthers lets the instances that stay keep their names. Their prefix is ignored, and so goes
+// into a terraform_data whose change replaces them, as an edit of the name did.
+func (s *stack) sparingOthers(c Candidate, block *config.Resource, name *hclsyntax.Attribute, argument, prefix string) *Candidate {
+	ignore := s.ignore(block, plan.Attr(argument), "Existing objects keep their names until they are replaced.")
+	ignore.Title, ignore.Cost = "Leave the other instances their names", ""
+	if !s.atLeast(hasCarrier) {
+		ignore.refusal = fmt.Sprintf("a later edit of %s would never reach the plan", argument)
+	}
+	c.Ops = []edit.Op{rename(name, argument), edit.Replace{At: name.Expr.Range(), Text: carrierReference(block, argument) + ".input"}}
+	return combine(&c, ignore, s.carrier(block, argument, "input", prefix, fmt.Sprintf("Edit the %s of %s here: a change replaces it.", argument, local(block.Addr))))
 }
 
 // hasSurvivors reports whether the plan keeps an object of the block, in any call of its module.

@@ -80,7 +80,7 @@ func (s *stack) undefer(p *Problem) []*Candidate {
 	if first := slices.DeleteFunc(d.pending, func(i addr.Instance) bool { return !lasts(i) }); len(first) > 0 {
 		p.Advice = "For this once, apply what the lookup waits for first, with " + shellFlags("-target", first)
 	}
-	early := s.tooEarly(func(lookup addr.Resource, wait graph.Wait) bool {
+	early := s.readsTooEarly(func(lookup addr.Resource, wait graph.Wait) bool {
 		return slices.ContainsFunc(d.holds, func(h hold) bool { return h.entry == wait.Entry }) ||
 			wait.Kind == graph.Reference && len(d.references[s.Config.Resource(lookup)]) > 0
 	})

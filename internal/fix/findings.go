@@ -2,12 +2,16 @@ package fix
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/check"
+	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/fix/edit"
+	"github.com/tfblame/tfblame/internal/graph"
 )
 
 // mechanical returns the fix of a finding, or nil. With no plan to judge by, there is one only
@@ -85,5 +89,11 @@ func (s *stack) dropImplied(e check.DeferrableRead) *Candidate {
 		}
 		parts = append(parts, s.drop(hold{holder: e.Holder, name: s.text(e.Holder.Header), entry: &e.Entries[i]}))
 	}
-	return combine(parts...)
+	whole := combine(parts...)
+	if whole != nil {
+		whole.refusal = s.readsTooEarly(func(_ addr.Resource, wait graph.Wait) bool {
+			return wait.Entry != nil && slices.ContainsFunc(e.Entries, func(entry config.Entry) bool { return entry.Expr == wait.Entry.Expr })
+		})
+	}
+	return whole
 }

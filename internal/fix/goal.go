@@ -11,7 +11,7 @@ import (
 )
 
 // missed judges whether the offer's target is gone.
-func (h *hearing) missed(o offer) string {
+func (h *comparison) missed(o offer) string {
 	if o.Hazard != nil {
 		if was := h.was[o.Hazard.Addr]; was == nil || was.Action != o.Hazard.Change.Action {
 			return notReproduced
@@ -52,12 +52,15 @@ func (h *hearing) missed(o offer) string {
 const notReproduced = "the unchanged copy does not plan this change, so a trial proves nothing"
 
 // progress judges one change of the offer's cause.
-func (h *hearing) progress(o offer, was *plan.Change) (better bool, reason string) {
+func (h *comparison) progress(o offer, was *plan.Change) (better bool, reason string) {
 	is := h.outcome(was)
 	if weight(is) == 0 || slices.Contains(o.imports, was.Addr) {
 		return true, ""
 	}
-	better = weight(is) < weight(was) || object(is) != is.Addr
+	if o.neutral && is.Destroys() && (h.mayDestroy(is) || is.MovedFrom != nil && h.goesAnyway(is)) {
+		return is.MovedFrom != nil && is.Action == plan.Replace, ""
+	}
+	better = weight(is) < weight(was) || is.OldAddr() != is.Addr
 	remains := fmt.Sprintf("the plan would still %s %s", is.Action, is.Addr)
 	starts := h.startsOn(o.Cause, was.Addr)
 	for _, start := range starts {
@@ -91,8 +94,8 @@ func (h *hearing) progress(o offer, was *plan.Change) (better bool, reason strin
 }
 
 // kept reports whether the change has a cause that may outlive the offers.
-func (h *hearing) kept(was *plan.Change) bool {
-	return slices.ContainsFunc(h.causes[h.changes[was.Addr]], func(c *cause.Cause) bool { return h.fixed[c] == nil || h.fixed[c].neutral })
+func (h *comparison) kept(was *plan.Change) bool {
+	return slices.ContainsFunc(h.causesOf(was.Addr), func(c *cause.Cause) bool { return h.fixed[c] == nil || h.fixed[c].neutral })
 }
 
 // clearer reports whether the second change knows an attribute that the first does not.
@@ -116,8 +119,8 @@ func recurs(old, fresh *cause.Cause, instance addr.Instance, starts []cause.Star
 }
 
 // sharedWithKept reports whether a cause that stays acts on the path too.
-func (h *hearing) sharedWithKept(instance addr.Instance, path plan.Path) bool {
-	return slices.ContainsFunc(h.causes[h.changes[instance]], func(c *cause.Cause) bool {
+func (h *comparison) sharedWithKept(instance addr.Instance, path plan.Path) bool {
+	return slices.ContainsFunc(h.causesOf(instance), func(c *cause.Cause) bool {
 		return h.fixed[c] == nil && slices.ContainsFunc(h.startsOn(c, instance), func(start cause.Start) bool {
 			return len(start.Path) > 0 && start.Path.Overlaps(path)
 		})

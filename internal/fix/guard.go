@@ -17,18 +17,17 @@ import (
 
 // ignoreGuarded ignores a respelled argument, and moves its value into a terraform_data whose
 // change replaces the object. The value is then written once, so no edit can miss the trigger.
-func (s *stack) ignoreGuarded(c *cause.Cause, found []misspelling) *Candidate {
+func (s *stack) ignoreGuarded(c *cause.Cause) *Candidate {
 	return each(arguments(c.Starts), func(start cause.Start) *Candidate {
 		block, name := s.block(start.Change.Addr.Resource), start.Path.Head()
 		if block == nil || !sets(block.Body, name) {
 			return nil
 		}
-		whole := s.ignore(block, name, "The API reads this back in another spelling.")
-		whole.refusal = s.hidesEdit(start.Change, name, found)
+		whole := s.ignore(block, plan.Attr(name), "The API reads this back in another spelling.")
 		if !s.atLeast(hasCarrier) {
-			whole.Cost = fmt.Sprintf("A real edit of %s no longer reaches the plan: pass -replace with it.", name)
 			return whole
 		}
+		whole.ignores[0].guarded = true
 		guard := s.guard(block, name, s.secret(start.Change, start.Path))
 		if guard == nil {
 			return nil
@@ -44,20 +43,15 @@ func (s *stack) ignoreGuarded(c *cause.Cause, found []misspelling) *Candidate {
 	})
 }
 
-// hidesEdit says why ignoring the argument would hide more than the misspellings, or gives "".
-func (s *stack) hidesEdit(change *plan.Change, name string, found []misspelling) string {
-	if node := s.configured(change.Addr, plan.Attr(name)); node != nil {
-		configured := node.Value()
-		for _, m := range found {
-			if m.change == change && m.path.Head() == name {
-				configured = value.With(configured, m.path[1:], m.stored)
-			}
-		}
-		if stored := value.Attr(change.Before.Value(), name); satisfies(configured, stored) {
-			return ""
+// differsInMoreThanSpelling reports whether the path would still differ with the misspellings put right.
+func (s *stack) differsInMoreThanSpelling(change *plan.Change, path plan.Path, found []misspelling) bool {
+	configured := s.configured(change.Addr, path).Value()
+	for _, m := range found {
+		if m.change == change && m.path.HasPrefix(path) {
+			configured = value.With(configured, m.path[len(path):], m.stored)
 		}
 	}
-	return fmt.Sprintf("%s of %s differs in more than spelling, and that change would be hidden: apply it first", name, change.Addr)
+	return !satisfies(configured, value.At(change.Before.Value(), path...))
 }
 
 // guard moves the value of an argument, or of all nested blocks of a name, into a carrier.
@@ -73,7 +67,7 @@ func (s *stack) guard(block *config.Resource, name string, secret bool) *Candida
 	if attribute := block.Body.Attributes[name]; attribute != nil {
 		expr, ops = s.text(attribute.Expr.Range()), []edit.Op{edit.Replace{At: attribute.Expr.Range(), Text: source}}
 	} else {
-		blocks := nestedBlocks(block.Body, name)
+		blocks := config.NestedBlocks(block.Body, name)
 		if expr = s.asList(blocks); expr == "" {
 			return nil
 		}
@@ -106,12 +100,12 @@ func (s *stack) asList(blocks []*hclsyntax.Block) string {
 			return ""
 		}
 		braces := hcl.RangeBetween(content.OpenBraceRange, content.CloseBraceRange)
-		if !isDynamic(block) {
+		if !config.IsDynamic(block) {
 			objects = append(objects, s.text(braces))
 			continue
 		}
 		var parts []edit.Replace
-		iterator := blockName(block)
+		iterator := config.BlockName(block)
 		if named := block.Body.Attributes["iterator"]; named != nil {
 			iterator = s.text(named.Expr.Range())
 		}
@@ -131,7 +125,7 @@ func (s *stack) asList(blocks []*hclsyntax.Block) string {
 
 // contentOf returns the block that holds a nested block's arguments, or nil for a malformed dynamic one.
 func contentOf(block *hclsyntax.Block) *hclsyntax.Block {
-	if !isDynamic(block) {
+	if !config.IsDynamic(block) {
 		return block
 	}
 	if block.Body.Attributes["for_each"] == nil {
@@ -142,7 +136,7 @@ func contentOf(block *hclsyntax.Block) *hclsyntax.Block {
 
 // asDynamic writes one dynamic block that gives the blocks back from the list in source.
 func asDynamic(blocks []*hclsyntax.Block, source string) string {
-	name := blockName(blocks[0])
+	name := config.BlockName(blocks[0])
 	var names []string
 	for _, block := range blocks {
 		for _, attribute := range attributes(contentOf(block).Body) {

@@ -3,7 +3,6 @@ package fix
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/config"
@@ -12,13 +11,22 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// ignore adds an entry to the block's ignore_changes.
-func (s *stack) ignore(block *config.Resource, entry, why string) *Candidate {
+// ignored is a path that a candidate ignores. guarded says that it adds a trigger for later edits.
+type ignored struct {
+	block   *config.Resource
+	path    plan.Path
+	guarded bool
+}
+
+// ignore adds an entry to the block's ignore_changes, for as much of the path as an entry can name.
+func (s *stack) ignore(block *config.Resource, path plan.Path, why string) *Candidate {
+	path, entry := s.ignorable(block, path)
 	return &Candidate{
 		Title:   fmt.Sprintf("Ignore changes to %s of %s", entry, block.Addr),
 		Cost:    fmt.Sprintf("An edit of %s no longer reaches the plan, until the object is replaced for another reason.", entry),
-		Ops:     []edit.Op{edit.Include{Slot: lifecycle(block, "ignore_changes"), Comment: why, Text: entry}},
-		effects: effects{alters: []argument{{block.Header, entry[:strings.IndexAny(entry+".", ".[")]}}},
+		Ops:     []edit.Op{edit.Include{Slot: lifecycleSlot(block, "ignore_changes"), Comment: why, Text: entry}},
+		ignores: []ignored{{block: block, path: path}},
+		effects: effects{alters: []argument{{block.Header, path.Head()}}},
 	}
 }
 
@@ -34,7 +42,7 @@ func (s *stack) ignorable(block *config.Resource, path plan.Path) (plan.Path, st
 			return path[:i], entry
 		case !named:
 			entry += path[i].String()
-		case afterIndex || holder.Block || !known && body != nil && len(nestedBlocks(body, path.Head())) > 0:
+		case afterIndex || holder.Block || !known && body != nil && len(config.NestedBlocks(body, path.Head())) > 0:
 			entry += "." + name
 		default:
 			// Only brackets work on a map, and what lies inside its values cannot be named.
@@ -61,15 +69,7 @@ func (s *stack) ignoreNarrowly(starts []cause.Start, why string) *Candidate {
 		if value.IsMapping(start.Stored) {
 			paths = differingKeys(start)
 		}
-		return each(paths, func(path plan.Path) *Candidate {
-			ignored, entry := s.ignorable(block, path)
-			c := s.ignore(block, entry, why)
-			applied, configured := s.Plan.Previous[start.Change.Addr], s.configured(start.Change.Addr, ignored)
-			if applied != nil && configured != nil && !satisfies(configured.Value(), value.At(applied.Value(), ignored...)) {
-				c.refusal = fmt.Sprintf("the configuration's %s of %s is not what was last applied, and that change would be hidden", ignored.Head(), start.Change.Addr)
-			}
-			return c
-		})
+		return each(paths, func(path plan.Path) *Candidate { return s.ignore(block, path, why) })
 	})
 }
 

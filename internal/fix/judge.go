@@ -6,9 +6,9 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
+	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/hazard"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/value"
 )
 
 // An offer is a candidate on trial for its problem.
@@ -17,12 +17,65 @@ type offer struct {
 	*Candidate
 }
 
-// A hearing compares the plan of some offers with that of the unchanged copy. Each of its
-// judgments is the reason to reject them, or "".
-type hearing struct {
+// A verdict holds the reason against each offer that is known to fail, or else one against them all.
+// The zero verdict accepts them.
+type verdict struct {
+	all  string
+	each map[*Problem]string
+}
+
+func (v verdict) holds() bool { return v.all == "" && len(v.each) == 0 }
+
+// harms are all that a fix must not do to this stack. Each reads what a fix did from the two plans
+// and the configurations in them, so it binds every kind of fix. What a fix may do to other stacks,
+// no plan of this one shows: see callers.go.
+var harms = []func(*comparison) []objection{
+	(*comparison).wrongAddresses,
+	(*comparison).stoppedJobs,
+	(*comparison).ignoredEdits,
+	(*comparison).lostOrderings,
+	(*comparison).hiddenChanges,
+	(*comparison).addedChanges,
+	(*comparison).newHazards,
+}
+
+// An objection is a harm to one instance, and to one argument of it where that is known.
+type objection struct {
+	about            addr.Instance
+	argument, reason string
+}
+
+// object adds an objection, unless the reason is "".
+func object(found []objection, about addr.Instance, argument, reason string) []objection {
+	if reason == "" {
+		return found
+	}
+	return append(found, objection{about, argument, reason})
+}
+
+// judge says whether the offers remove their targets and do no harm. before is the user's plan,
+// baseline the plan of an unchanged copy, and after the plan with the offers. It runs nothing.
+func judge(before *stack, baseline *plan.Plan, after *stack, offers []offer) verdict {
+	h := compare(before, baseline, after, offers)
+	// Harm comes first, since one offer's harm can look like another's miss.
+	if objections := h.harm(); len(objections) > 0 {
+		return h.blame(objections)
+	}
+	v := verdict{each: map[*Problem]string{}}
+	for _, o := range offers {
+		if reason := h.missed(o); reason != "" {
+			v.each[o.Problem] = reason
+		}
+	}
+	return v
+}
+
+// A comparison sets the plan of some offers beside that of the unchanged copy.
+type comparison struct {
 	*stack
 	baseline *plan.Plan
-	after    *Analysis
+	after    *stack
+	offers   []offer
 	// was and is hold the two plans' changes by address, and became the second's by its object's old address.
 	was, is, became map[addr.Instance]*plan.Change
 
@@ -30,14 +83,14 @@ type hearing struct {
 	allowed effects
 }
 
-func (s *stack) hear(baseline *plan.Plan, after *Analysis, offers []offer) *hearing {
-	h := &hearing{
-		stack: s, baseline: baseline, after: after, was: currentChanges(baseline), is: currentChanges(after.Plan),
+func compare(before *stack, baseline *plan.Plan, after *stack, offers []offer) *comparison {
+	h := &comparison{
+		stack: before, baseline: baseline, after: after, offers: offers, was: currentChanges(baseline), is: after.changes,
 		became: map[addr.Instance]*plan.Change{}, fixed: map[*cause.Cause]*Candidate{},
 	}
 	for _, change := range h.is {
 		if change.Before != nil {
-			h.became[object(change)] = change
+			h.became[change.OldAddr()] = change
 		}
 	}
 	for _, o := range offers {
@@ -50,170 +103,90 @@ func (s *stack) hear(baseline *plan.Plan, after *Analysis, offers []offer) *hear
 	return h
 }
 
-// object is the address that the change's object has in the state.
-func object(change *plan.Change) addr.Instance {
-	if change.MovedFrom != nil {
-		return *change.MovedFrom
+// outcome is what the trial does where the baseline has this change.
+func (h *comparison) outcome(was *plan.Change) *plan.Change {
+	if was == nil {
+		return nil
 	}
-	return change.Addr
+	if is := h.became[was.OldAddr()]; was.Before != nil && is != nil {
+		return is
+	}
+	return h.is[was.Addr]
 }
 
-// outcome is what the trial does where the baseline has this change.
-func (h *hearing) outcome(was *plan.Change) *plan.Change {
-	if was != nil && was.Before != nil && h.became[object(was)] != nil {
-		return h.became[object(was)]
-	} else if was != nil {
-		return h.is[was.Addr]
+// causesOf returns the causes of the user's plan for the change at an address.
+func (s *stack) causesOf(instance addr.Instance) []*cause.Cause { return s.causes[s.changes[instance]] }
+
+// harm returns what the offers do besides their purpose, the gravest first.
+func (h *comparison) harm() (found []objection) {
+	for _, find := range harms {
+		found = append(found, find(h)...)
+	}
+	return found
+}
+
+// blame lays each objection at the one offer that can have earned it, which spares the trials that
+// would find that out.
+func (h *comparison) blame(objections []objection) verdict {
+	v := verdict{all: objections[0].reason, each: map[*Problem]string{}}
+	if len(h.offers) == 1 {
+		return v
+	}
+	for _, objection := range objections {
+		if suspects := h.suspects(objection); len(suspects) == 1 && v.each[suspects[0].Problem] == "" {
+			v.each[suspects[0].Problem] = objection.reason
+		}
+	}
+	return v
+}
+
+// suspects returns the offers that edit what feeds the argument, or else those that act on its instance.
+func (h *comparison) suspects(against objection) []offer {
+	feeds := argumentOf{against.about, against.argument}
+	for _, involved := range []func(offer) bool{
+		func(o offer) bool {
+			return against.argument != "" && slices.ContainsFunc(o.Ops, func(op edit.Op) bool { return slices.Contains(h.fedBy(op.Place()), feeds) })
+		},
+		func(o offer) bool {
+			return o.readdressed(against.about) || o.Hazard != nil && o.Hazard.Addr == against.about ||
+				o.Cause != nil && (slices.Contains(h.causesOf(against.about), o.Cause) || slices.Contains(o.Cause.Lookups, against.about))
+		},
+	} {
+		if found := slices.DeleteFunc(slices.Clone(h.offers), func(o offer) bool { return !involved(o) }); len(found) > 0 {
+			return found
+		}
 	}
 	return nil
 }
 
-// harm judges what the offers do besides their purpose.
-func (h *hearing) harm() string {
-	for _, change := range h.baseline.Changes {
-		if acts(change) && change.Deposed == "" {
-			if reason := h.hidden(change); reason != "" {
-				return reason
-			}
+// newHazards holds the trial's hazards to a subset of the plan's.
+func (h *comparison) newHazards() (found []objection) {
+	for _, fresh := range h.after.Hazards {
+		if !h.hadHazard(fresh) {
+			found = object(found, fresh.Addr, "", fmt.Sprintf("it brings a new hazard: %s of %s", fresh.Kind, fresh.Addr))
 		}
 	}
-	for _, change := range h.after.Plan.Changes {
-		if acts(change) && change.Deposed == "" {
-			if reason := h.added(change); reason != "" {
-				return reason
-			}
-		}
+	return found
+}
+
+func (h *comparison) hadHazard(fresh hazard.Hazard) bool {
+	old := fresh.Addr
+	if fresh.Change != nil {
+		old = fresh.Change.OldAddr()
 	}
-	for _, found := range h.after.Hazards {
-		if found.Kind == hazard.IgnoredReset && h.altered(found.Addr, found.Path.Head()) {
-			continue // the fix ignores the argument so that only a new object takes its value
-		}
-		// An edit that changes no value can only bring to light a hazard that was there.
-		if !hasHazard(h.Hazards, found) && !h.allowed.readdressed(found.Addr) && !h.clarified(found.Addr) {
-			return fmt.Sprintf("it brings a new hazard: %s of %s", found.Kind, found.Addr)
-		}
+	switch {
+	case fresh.Kind == hazard.IgnoredReset && h.altered(fresh.Addr, fresh.Path.Head()) && h.after.guarded(fresh.Addr, fresh.Path.Head()):
+		return true // the fix ignores the argument so that only a new object takes its value
+	case h.baseline.Errored && h.was[old] == nil && !h.after.Plan.Errored:
+		return true // the plan stopped before it came to this change
 	}
-	return ""
+	return slices.ContainsFunc(h.Hazards, func(had hazard.Hazard) bool {
+		// Where instances slide, the plan has the hazard of the one that leaves under another index.
+		slid := h.allowed.readdressed(had.Addr) && h.allowed.readdressed(old) && had.Addr.Static() == old.Static()
+		return had.Kind == fresh.Kind && (had.Addr == old || had.Addr == fresh.Addr || slid)
+	})
 }
 
 func hasHazard(hazards []hazard.Hazard, wanted hazard.Hazard) bool {
 	return slices.ContainsFunc(hazards, func(h hazard.Hazard) bool { return h.Kind == wanted.Kind && h.Addr == wanted.Addr })
-}
-
-// clarified reports whether a neutral fix acts on the instance.
-func (h *hearing) clarified(instance addr.Instance) bool {
-	return slices.ContainsFunc(h.causes[h.changes[instance]], func(c *cause.Cause) bool { return h.fixed[c] != nil && h.fixed[c].neutral })
-}
-
-// hidden judges whether a change that should stay is still there.
-func (h *hearing) hidden(was *plan.Change) string {
-	if h.allowed.readdressed(was.Addr) || slices.Contains(h.allowed.spares, was.Addr) && was.Action != plan.Replace && h.onlyAltered(was) {
-		return ""
-	}
-	is, causes := h.outcome(was), h.causes[h.changes[was.Addr]]
-	for _, c := range causes {
-		// A neutral fix settles what the analysis could not.
-		if h.fixed[c] != nil || h.allowed.neutral && (c.Kind == cause.Unexplained || c.Kind == cause.Recomputed) {
-			continue
-		}
-		for _, start := range h.startsOn(c, was.Addr) {
-			path := coarse(start.Path)
-			switch {
-			case !acts(is), len(path) == 0 && weight(is) < weight(was) && was.Reason != plan.Triggered:
-				return fmt.Sprintf("it hides the %s of %s", was.Action, was.Addr)
-			case len(path) == 0 || !differs(was, path):
-			case !differs(is, path):
-				return fmt.Sprintf("it hides the change to %s of %s", path.Head(), was.Addr)
-			}
-		}
-	}
-	if targeted := slices.ContainsFunc(causes, func(c *cause.Cause) bool { return h.fixed[c] != nil }); !targeted && !h.allowed.neutral && weight(is) < weight(was) {
-		return fmt.Sprintf("it hides the %s of %s", was.Action, was.Addr)
-	}
-	return ""
-}
-
-// onlyAltered reports whether the change is a create, or all that it sets anew may be altered.
-func (h *hearing) onlyAltered(was *plan.Change) bool {
-	is := h.outcome(was)
-	for key, after := range value.Members(was.After.Value()) {
-		path := plan.Path{key}
-		if was.Before != nil && after.IsWhollyKnown() && differs(was, path) && !differs(is, path) && !h.altered(was.Addr, path.Head()) {
-			return false
-		}
-	}
-	return true
-}
-
-// added judges whether the trial does something that the baseline did not.
-func (h *hearing) added(is *plan.Change) string {
-	was, name := h.was[object(is)], local(is.Addr.Resource)
-	replaced := slices.Contains(h.allowed.replaces, is.Addr)
-	switch {
-	case slices.Contains(h.allowed.adds, name):
-		return ""
-	case destroys(is) && slices.Contains(h.allowed.imports, is.Addr):
-		return fmt.Sprintf("%s would be replaced all the same", is.Addr)
-	case destroys(is) && !destroys(was) && !replaced && !slices.Contains(h.allowed.drops, object(is)):
-		return fmt.Sprintf("it would %s %s", is.Action, is.Addr)
-	case is.Action == plan.Forget && (slices.Contains(h.allowed.forgets, name) || was != nil && was.Action == plan.Forget):
-		return ""
-	case is.Action == plan.Forget:
-		return fmt.Sprintf("it would forget %s", is.Addr)
-	case replaced, h.allowed.readdressed(is.Addr), h.clarified(is.Addr), was == nil && h.baseline.Errored:
-		return ""
-	case is.Action != plan.Update && !acts(was):
-		return fmt.Sprintf("it would %s %s", is.Action, is.Addr)
-	}
-	ripples := h.allowed.ripples || len(h.allowed.replaces) > 0
-	for key, after := range value.Members(is.After.Value()) {
-		path := plan.Path{key}
-		switch {
-		case !differs(is, path), ripples && !after.IsWhollyKnown():
-		case h.altered(is.Addr, path.Head()) && (acts(was) || slices.Contains(h.allowed.updates, is.Addr)):
-		case was != nil && agrees(value.At(was.After.Value(), key), after):
-		case acts(was) && !after.IsKnown() && h.configured(is.Addr, path) != nil && h.configured(is.Addr, path).Missing():
-			// Which attributes a provider computes anew depends on which arguments change.
-		default:
-			return fmt.Sprintf("it would change %s of %s", path.Head(), is.Addr)
-		}
-	}
-	return ""
-}
-
-func (h *hearing) altered(instance addr.Instance, name string) bool {
-	block := h.Config.Resource(instance.Resource)
-	if block == nil {
-		return false
-	}
-	if tags := h.Facts.DefaultTags(instance.Type); tags != nil && slices.Contains(tags.Merged, name) {
-		name = tags.Own
-	}
-	return slices.Contains(h.allowed.alters, argument{block.Header, name})
-}
-
-// coarse cuts a path at its first index, since the position of a set's element means nothing.
-func coarse(path plan.Path) plan.Path {
-	for i, step := range path {
-		if _, indexed := step.Index(); indexed {
-			return path[:i]
-		}
-	}
-	return path
-}
-
-// differs reports whether the change gives the path another value, or an unknown one.
-func differs(change *plan.Change, path plan.Path) bool {
-	if !acts(change) {
-		return false
-	}
-	return !value.Alike(value.At(change.Before.Value(), path...), value.At(change.After.Value(), path...))
-}
-
-// weight orders changes by how much they disturb.
-func weight(change *plan.Change) int {
-	if !acts(change) {
-		return 0
-	}
-	return slices.Index([]plan.Action{plan.Forget, plan.Update, plan.Create, plan.Delete, plan.Replace}, change.Action)
 }

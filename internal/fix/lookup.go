@@ -24,32 +24,13 @@ type lookedUpObject struct {
 func (s *stack) lookedUpObjects(lookup *config.Resource) []lookedUpObject {
 	var found []lookedUpObject
 	for _, instance := range s.world.Instances(lookup) {
-		object := s.lookedUp(instance)
-		if object == nil || len(found) > 0 && object.Addr.Static() != found[0].object.Addr.Static() {
+		object := s.purpose.LookedUp(instance)
+		if object == nil || object.After == nil || len(found) > 0 && object.Addr.Static() != found[0].object.Addr.Static() {
 			return nil
 		}
 		found = append(found, lookedUpObject{instance, object})
 	}
 	return found
-}
-
-// lookedUp finds the object by the id in the lookup's last answer, or else in its arguments.
-func (s *stack) lookedUp(lookup addr.Instance) *plan.Change {
-	answer, _ := s.tracer.Answers(lookup)
-	if answer.IsNull() && s.changes[lookup] != nil {
-		answer = s.changes[lookup].After.Value()
-	}
-	managed := s.Facts.Reads(lookup.Type)
-	for _, identity := range []string{"id", "arn"} {
-		wanted := value.Attr(answer, identity)
-		for _, change := range s.Plan.Changes {
-			if change.Addr.Mode == addr.Managed && change.Addr.Type == managed && change.After != nil &&
-				!value.Empty(wanted) && value.Same(wanted, value.Attr(change.Before.Value(), identity)) {
-				return change
-			}
-		}
-	}
-	return nil
 }
 
 // hasAttribute reports whether every object has the attribute, with the value that its lookup gave.

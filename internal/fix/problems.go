@@ -1,12 +1,14 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/hazard"
+	"github.com/tfblame/tfblame/internal/plan"
 )
 
 // Drift says what to do about a change made outside the configuration.
@@ -73,7 +75,9 @@ func (s *stack) enqueue(p *Problem, candidates []*Candidate) {
 		if c == nil {
 			continue
 		}
-		c.Ops = distinct(c.Ops)
+		if c.Ops = distinct(c.Ops); c.refusal == "" {
+			c.refusal = s.foreseenHarm(p, c)
+		}
 		switch {
 		case slices.ContainsFunc(p.queue, func(other *Candidate) bool { return slices.Equal(other.Ops, c.Ops) }):
 		case slices.ContainsFunc(c.Ops, func(op edit.Op) bool { return s.downloaded(op.Place().Filename) }):
@@ -84,6 +88,35 @@ func (s *stack) enqueue(p *Problem, candidates []*Candidate) {
 			p.queue = append(p.queue, c)
 		}
 	}
+}
+
+// foreseenHarm applies those of the judge's rules that need no second plan. So a harmful fix costs no
+// trial, and is not suggested where none is possible.
+func (s *stack) foreseenHarm(p *Problem, c *Candidate) string {
+	if p.Cause != nil && !c.neutral {
+		for _, change := range p.Cause.Changes {
+			if reason := s.stopsJob(p.Cause, change); reason != "" {
+				return reason
+			}
+		}
+	}
+	// Two causes of one kind, such as two unstable calls in one text, go with the same entry.
+	fixed := func(other *cause.Cause) bool { return p.Cause == nil || other.Kind == p.Cause.Kind }
+	seen := map[string]bool{}
+	for _, entry := range c.ignores {
+		key := fmt.Sprint(entry.block.Addr, entry.path)
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		for _, instance := range s.world.Instances(entry.block) {
+			change := cmp.Or(s.changes[instance], &plan.Change{Addr: instance})
+			if reason := s.ignoringHides(change, entry.path, entry.guarded, fixed); reason != "" {
+				return reason
+			}
+		}
+	}
+	return ""
 }
 
 // identity tells whether a later round's problem is one that was met before.

@@ -21,7 +21,7 @@ type prover struct {
 	*stack
 	baseline *plan.Plan
 	// last is the analysis of the last plan that held.
-	last *Analysis
+	last *stack
 }
 
 func (p *prover) try(ctx context.Context, offers []offer) (verdict, error) {
@@ -29,18 +29,8 @@ func (p *prover) try(ctx context.Context, offers []offer) (verdict, error) {
 	if reason != "" || err != nil {
 		return verdict{all: reason}, err
 	}
-	h := p.hear(p.baseline, after, offers)
-	v := verdict{each: map[*Problem]string{}}
-	// Harm comes first, since one offer's harm can look like another's miss.
-	if v.all = h.harm(); v.all != "" {
-		return v, nil
-	}
-	for _, o := range offers {
-		if reason := h.missed(o); reason != "" {
-			v.each[o.Problem] = reason
-		}
-	}
-	if len(v.each) > 0 {
+	v := judge(p.stack, p.baseline, after, offers)
+	if !v.holds() {
 		return v, nil
 	}
 	if v.all, err = p.withoutInputs(ctx, offers); v.all == "" && err == nil {
@@ -60,7 +50,10 @@ func (p *prover) withoutInputs(ctx context.Context, offers []offer) (string, err
 	}
 	after, reason, err := p.planWith(ctx, offers, ops)
 	if after != nil && (reason == "" || p.baseline.Errored) {
-		reason = p.hear(p.baseline, after, rest).harm()
+		reason = ""
+		if objections := compare(p.stack, p.baseline, after, rest).harm(); len(objections) > 0 {
+			reason = objections[0].reason
+		}
 	}
 	if reason != "" {
 		reason = "without the new input, " + reason
@@ -70,7 +63,7 @@ func (p *prover) withoutInputs(ctx context.Context, offers []offer) (string, err
 
 // planWith plans the ops and analyses the result. Where there is a reason against them, there may
 // still be a partial plan.
-func (p *prover) planWith(ctx context.Context, offers []offer, ops []edit.Op) (after *Analysis, reason string, err error) {
+func (p *prover) planWith(ctx context.Context, offers []offer, ops []edit.Op) (after *stack, reason string, err error) {
 	edited, err := edit.Apply(p.Config.Sources, ops)
 	if err != nil {
 		return nil, err.Error(), nil
@@ -98,8 +91,11 @@ func (p *prover) planWith(ctx context.Context, offers []offer, ops []edit.Op) (a
 	if planned == nil {
 		return nil, reason, nil
 	}
-	after, err = p.Analyze(withHistory(planned, p.Plan))
-	return after, reason, err
+	analysis, err := p.Analyze(withHistory(planned, p.Plan))
+	if err != nil {
+		return nil, "", err
+	}
+	return newStack(analysis), reason, nil
 }
 
 // plan runs a trial, unless the same one has run before.

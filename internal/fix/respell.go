@@ -32,7 +32,7 @@ func (s *stack) respell(c *cause.Cause) []*Candidate {
 	found := s.misspellings(c)
 	if c.Respelling != nil && c.Respelling.MoveTo != "" {
 		move := each(found, func(m misspelling) *Candidate { return s.moveArgument(m, c.Respelling.MoveTo) })
-		return []*Candidate{move, s.ignoreGuarded(c, found)}
+		return []*Candidate{move, s.ignoreGuarded(c)}
 	}
 	ways := []func(misspelling) *Candidate{s.otherAttribute, s.storedLiteral, s.convertValue}
 	var candidates []*Candidate
@@ -42,7 +42,7 @@ func (s *stack) respell(c *cause.Cause) []*Candidate {
 	if c.Respelling != nil && c.Respelling.Refused {
 		candidates = []*Candidate{{Title: "Write the value as the API stores it", refusal: "the provider does not accept that spelling"}}
 	}
-	return append(candidates, s.ignoreGuarded(c, found))
+	return append(candidates, s.ignoreGuarded(c))
 }
 
 // misspellings narrows the cause's starts to single values.
@@ -113,7 +113,7 @@ func (s *stack) otherAttribute(m misspelling) *Candidate {
 		if object == nil || block == nil || len(source.Path) != 1 || !value.Same(value.At(object.Value(), source.Path...), m.configured) {
 			continue
 		}
-		better := attributeWith(object.Value(), m.stored)
+		better := attributeWith(object.Value(), m.stored, s.Facts.Identifiers(block.Addr.Type))
 		at, found := s.selectionIn(block, source.Path.Head(), m)
 		if better != "" && found {
 			return m.candidate(fmt.Sprintf("Give %s of %s the %s of %s, which is what the API stores", m.path.Pattern(), m.block.Addr, better, block.Addr),
@@ -124,8 +124,8 @@ func (s *stack) otherAttribute(m misspelling) *Candidate {
 }
 
 // attributeWith returns an attribute that has the value, and one that names the object if there are several.
-func attributeWith(object, wanted cty.Value) string {
-	for _, name := range append([]string{"arn", "id", "name"}, slices.Sorted(maps.Keys(object.AsValueMap()))...) {
+func attributeWith(object, wanted cty.Value, identifiers []string) string {
+	for _, name := range slices.Concat(identifiers, slices.Sorted(maps.Keys(object.AsValueMap()))) {
 		if value.Same(value.Attr(object, name), wanted) {
 			return name
 		}

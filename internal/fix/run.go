@@ -112,8 +112,8 @@ func (r *run) prove(ctx context.Context, first *stack) error {
 			r.result.offerUpstream(first, problems)
 		}
 		if p.last != nil {
-			r.result.After = p.last
-			p = &prover{run: r, stack: newStack(p.last), baseline: p.last.Plan}
+			r.result.After = p.last.Analysis
+			p = &prover{run: r, stack: p.last, baseline: p.last.Plan}
 		}
 	}
 	return nil

@@ -16,11 +16,6 @@ type search struct {
 	accepted []offer
 }
 
-type verdict struct {
-	all  string
-	each map[*Problem]string
-}
-
 func (s *search) settle(ctx context.Context, problems []*Problem) error {
 	for {
 		var offers []offer
@@ -50,7 +45,7 @@ func (s *search) settle(ctx context.Context, problems []*Problem) error {
 		}
 		switch {
 		case blamed > 0:
-		case v.all == "" && len(v.each) == 0:
+		case v.holds():
 			for _, o := range offers {
 				o.choose(s.standing)
 			}

@@ -17,7 +17,9 @@ import (
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/hazard"
+	"github.com/tfblame/tfblame/internal/index"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/purpose"
 	"github.com/tfblame/tfblame/internal/secret"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/trial"
@@ -29,6 +31,7 @@ type Analysis struct {
 	Config  *config.Config
 	Facts   *facts.Facts
 	Graph   *graph.Graph
+	Index   *index.Index
 	Causes  []*cause.Cause
 	Hazards []hazard.Hazard
 	Secrets *secret.Masker
@@ -38,12 +41,12 @@ type Analysis struct {
 
 // AnalysisOf takes what a fix needs from an explained plan that has a configuration.
 func AnalysisOf(a *explain.Analysis) *Analysis {
-	return &Analysis{a.Plan, a.Config, a.Facts, a.Graph, a.Causes, a.Hazards, a.Secrets, a.Warnings}
+	return &Analysis{a.Plan, a.Config, a.Facts, a.Graph, a.Index, a.Causes, a.Hazards, a.Secrets, a.Warnings}
 }
 
 // Unplanned returns the analysis of a configuration that has no plan.
 func Unplanned(cfg *config.Config, known *facts.Facts) *Analysis {
-	return &Analysis{Config: cfg, Facts: known, Graph: graph.New(cfg), Secrets: secret.New(cfg, nil, known)}
+	return &Analysis{Config: cfg, Facts: known, Graph: graph.New(cfg), Index: index.New(nil, known), Secrets: secret.New(cfg, nil, known)}
 }
 
 // A stack is an Analysis with the indexes that candidates are built from.
@@ -56,19 +59,40 @@ type stack struct {
 	instances map[addr.Resource][]*plan.Change
 	causes    map[*plan.Change][]*cause.Cause
 	starts    map[startKey][]cause.Start
-	bodies    map[string]*hclsyntax.Body
+	purpose   *purpose.Stack
+
+	// These are filled on first use.
+	bodies      map[string]*hclsyntax.Body
+	moduleFiles map[*config.Module][]*hclsyntax.Body
+	references  map[*config.Module]map[string][]use
+	jobs        map[argumentOf]*config.Resource
+	fed         map[hcl.Range][]argumentOf
+}
+
+// argumentOf is a top-level argument of an instance.
+type argumentOf struct {
+	instance addr.Instance
+	name     string
 }
 
 func newStack(analysis *Analysis) *stack {
 	s := &stack{
 		Analysis: analysis, tracer: trace.New(analysis.Config, analysis.Plan), bodies: map[string]*hclsyntax.Body{},
 		instances: map[addr.Resource][]*plan.Change{}, causes: map[*plan.Change][]*cause.Cause{}, starts: map[startKey][]cause.Start{},
+		moduleFiles: map[*config.Module][]*hclsyntax.Body{}, references: map[*config.Module]map[string][]use{}, jobs: map[argumentOf]*config.Resource{},
 	}
 	if s.Plan == nil {
 		s.world = s.tracer.Static()
-		return s
+	} else {
+		s.world = s.tracer.Planned()
+		s.indexPlan()
 	}
-	s.world, s.changes = s.tracer.Planned(), currentChanges(s.Plan)
+	s.purpose = &purpose.Stack{Plan: s.Plan, Config: s.Config, Facts: s.Facts, Graph: s.Graph, Index: s.Index, Tracer: s.tracer, World: s.world}
+	return s
+}
+
+func (s *stack) indexPlan() {
+	s.changes = currentChanges(s.Plan)
 	for _, change := range s.Plan.Changes {
 		if change.Deposed == "" {
 			s.instances[change.Addr.Static()] = append(s.instances[change.Addr.Static()], change)
@@ -83,7 +107,33 @@ func newStack(analysis *Analysis) *stack {
 			s.starts[key] = append(s.starts[key], start)
 		}
 	}
-	return s
+}
+
+// fedBy lists the arguments whose value the expression at a range goes into.
+func (s *stack) fedBy(at hcl.Range) []argumentOf {
+	if s.fed == nil {
+		s.fed = map[hcl.Range][]argumentOf{}
+		for instance := range s.changes {
+			if body := s.world.Body(instance); body != nil {
+				for _, key := range body.Keys() {
+					name, _ := key.Name()
+					s.noteFeeders(body.Member(key), argumentOf{instance, name})
+				}
+			}
+		}
+	}
+	return s.fed[at]
+}
+
+func (s *stack) noteFeeders(node *trace.Node, fed argumentOf) {
+	for possible := range node.Possibilities() {
+		if possible.Expr != nil {
+			at := possible.Expr.Range()
+			if known := s.fed[at]; len(known) == 0 || known[len(known)-1] != fed {
+				s.fed[at] = append(known, fed)
+			}
+		}
+	}
 }
 
 func currentChanges(p *plan.Plan) map[addr.Instance]*plan.Change {
@@ -111,6 +161,9 @@ func (s *stack) text(at hcl.Range) string {
 
 // files returns the parsed files of a module, by name.
 func (s *stack) files(module *config.Module) []*hclsyntax.Body {
+	if bodies, known := s.moduleFiles[module]; known {
+		return bodies
+	}
 	var names []string
 	for name := range s.Config.Sources {
 		if isNative(name) && s.runName(module, name) != "" {
@@ -124,6 +177,7 @@ func (s *stack) files(module *config.Module) []*hclsyntax.Body {
 			bodies = append(bodies, body)
 		}
 	}
+	s.moduleFiles[module] = bodies
 	return bodies
 }
 
@@ -189,9 +243,7 @@ func (s *stack) anchor(module *config.Module, about addr.Resource) (hcl.Range, b
 
 // atLeast reports whether the plan was made by version 1.minor or later.
 func (s *stack) atLeast(minor int) bool {
-	var major, have int
-	_, err := fmt.Sscanf(s.Plan.Version, "%d.%d", &major, &have)
-	return err != nil || major > 1 || have >= minor
+	return s.Plan.Version == "" || s.Plan.AtLeast(fmt.Sprintf("1.%d", minor))
 }
 
 // freeName returns the name, with a number added if need be.
@@ -234,9 +286,7 @@ func relative(from addr.Module, instance addr.Instance) string {
 
 func repeated(meta *config.Meta) bool { return meta.Count != nil || meta.ForEach != nil }
 
-func destroys(change *plan.Change) bool {
-	return change != nil && (change.Action == plan.Delete || change.Action == plan.Replace && !change.KeepsOld)
-}
+func destroys(change *plan.Change) bool { return change != nil && change.Destroys() }
 
 // acts reports whether the change does something to a managed object.
 func acts(change *plan.Change) bool {

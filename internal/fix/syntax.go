@@ -92,36 +92,62 @@ func (f *useFinder) Exit(hclsyntax.Node) hcl.Diagnostics {
 }
 
 func startsWith(steps hcl.Traversal, names []string) bool {
-	if len(steps) < len(names) || steps.RootName() != names[0] {
-		return false
-	}
-	for i, name := range names[1:] {
-		if attribute, ok := steps[i+1].(hcl.TraverseAttr); !ok || attribute.Name != name {
-			return false
-		}
-	}
-	return true
+	return len(steps) >= len(names) && slices.EqualFunc(steps[:len(names)], names, func(step hcl.Traverser, name string) bool { return addr.StepName(step) == name })
 }
 
 // usesIn finds the references to a dotted name, in the order of the source.
-func usesIn(node hclsyntax.Node, name string) []use {
-	finder := useFinder{names: strings.Split(name, ".")}
+func usesIn(node hclsyntax.Node, name string) []use { return findUses(node, strings.Split(name, ".")) }
+
+// findUses finds the references that start with the names, and all if there are none.
+func findUses(node hclsyntax.Node, names []string) []use {
+	finder := useFinder{names: names}
 	_ = hclsyntax.Walk(node, &finder) // the finder reports nothing
-	slices.SortFunc(finder.found, func(a, b use) int { return a.head.Start.Byte - b.head.Start.Byte })
+	slices.SortFunc(finder.found, func(a, b use) int { return a.expr.SrcRange.Start.Byte - b.expr.SrcRange.Start.Byte })
 	return finder.found
 }
 
 // uses finds the references to a dotted name in a module, addresses in refactoring blocks aside.
 func (s *stack) uses(module *config.Module, name string) []use {
+	if s.references[module] == nil {
+		s.references[module] = s.indexReferences(module)
+	}
+	names := strings.Split(name, ".")
 	var found []use
-	for _, body := range s.files(module) {
-		for _, block := range body.Blocks {
-			if !slices.Contains([]string{"moved", "removed", "import"}, block.Type) {
-				found = append(found, usesIn(block, name)...)
-			}
+	for _, u := range s.references[module][referenceKey(names)] {
+		if steps := u.expr.Traversal; startsWith(steps, names) {
+			u.head, u.rest = steps[:len(names)].SourceRange(), steps[len(names):]
+			found = append(found, u)
 		}
 	}
 	return found
+}
+
+// referenceKey is the dotted name of what a reference names, which must be given whole.
+func referenceKey(names []string) string {
+	length := 2
+	if _, moded := addr.ModeOf(names[0]); moded {
+		length++
+	}
+	return strings.Join(names[:min(len(names), length)], ".")
+}
+
+func (s *stack) indexReferences(module *config.Module) map[string][]use {
+	references := map[string][]use{}
+	for _, body := range s.files(module) {
+		for _, block := range body.Blocks {
+			if slices.Contains([]string{"moved", "removed", "import"}, block.Type) {
+				continue
+			}
+			for _, u := range findUses(block, nil) {
+				var names []string
+				for _, step := range u.expr.Traversal {
+					names = append(names, addr.StepName(step))
+				}
+				references[referenceKey(names)] = append(references[referenceKey(names)], u)
+			}
+		}
+	}
+	return references
 }
 
 // rewritten is the source of an expression with parts of it replaced. Parts must not overlap.
@@ -153,23 +179,9 @@ func attributes(body *hclsyntax.Body) []*hclsyntax.Attribute {
 	return all
 }
 
-// nestedBlocks returns the blocks of a type in a body, dynamic ones included.
-func nestedBlocks(body *hclsyntax.Body, name string) []*hclsyntax.Block {
-	return slices.DeleteFunc(slices.Clone(body.Blocks), func(block *hclsyntax.Block) bool { return blockName(block) != name })
-}
-
-func isDynamic(block *hclsyntax.Block) bool { return block.Type == "dynamic" && len(block.Labels) == 1 }
-
-func blockName(block *hclsyntax.Block) string {
-	if isDynamic(block) {
-		return block.Labels[0]
-	}
-	return block.Type
-}
-
 // sets reports whether the body has an argument or a block of that name.
 func sets(body *hclsyntax.Body, name string) bool {
-	return body.Attributes[name] != nil || len(nestedBlocks(body, name)) > 0
+	return body.Attributes[name] != nil || len(config.NestedBlocks(body, name)) > 0
 }
 
 // literal writes a known value as HCL.
@@ -182,7 +194,7 @@ func literal(v cty.Value) string {
 
 func quoted(text string) string { return literal(cty.StringVal(text)) }
 
-func lifecycle(block *config.Resource, name string) edit.Slot {
+func lifecycleSlot(block *config.Resource, name string) edit.Slot {
 	return edit.Slot{Block: block.Block.Range(), In: "lifecycle", Name: name}
 }
 

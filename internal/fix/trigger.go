@@ -73,7 +73,7 @@ func (s *stack) triggerIndexes(block, target *config.Resource) []string {
 
 // identity is the attribute that is new whenever an object of the block is.
 func (s *stack) identity(block addr.Resource) string {
-	for _, name := range []string{"id", "arn"} {
+	for _, name := range s.Facts.IDs(block.Type) {
 		if _, known := s.Facts.Argument(block.Type, name); known {
 			return name
 		}
@@ -87,7 +87,7 @@ func (s *stack) followParent(child *config.Resource, parent addr.Resource, refer
 	return &Candidate{
 		Title: fmt.Sprintf("Replace %s with its parent, by replace_triggered_by = [%s]", child.Addr, entry),
 		Cost:  fmt.Sprintf("%s is destroyed and created again whenever %s is.", child.Addr, parent.Static()),
-		Ops:   []edit.Op{edit.Include{Slot: lifecycle(child, "replace_triggered_by"), Comment: why, Text: entry}},
+		Ops:   []edit.Op{edit.Include{Slot: lifecycleSlot(child, "replace_triggered_by"), Comment: why, Text: entry}},
 	}
 }
 

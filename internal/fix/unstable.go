@@ -1,13 +1,14 @@
 package fix
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -16,7 +17,6 @@ import (
 
 // steady ignores the values that are new on every run.
 func (s *stack) steady(p *Problem) *Candidate {
-	p.Advice = "To keep the value and have it settle, take it from a time_static or a random_* resource"
 	var parts []*Candidate
 	for _, start := range arguments(p.Cause.Starts) {
 		block, node := s.block(start.Change.Addr.Resource), s.configured(start.Change.Addr, start.Path)
@@ -24,28 +24,44 @@ func (s *stack) steady(p *Problem) *Candidate {
 			return nil
 		}
 		for _, path := range unstablePaths(node, start.Path) {
-			ignored, _ := s.ignorable(block, path)
-			part := s.ignoreUnstable(block, path)
-			if part.refusal == "" {
-				part.refusal = s.hidesMoreThanUnstable(start.Change, ignored)
-			}
-			parts = append(parts, part)
+			parts = append(parts, s.ignoreUnstable(block, path))
 		}
 	}
 	return combine(parts...)
 }
 
 func (s *stack) ignoreUnstable(block *config.Resource, path plan.Path) *Candidate {
-	_, entry := s.ignorable(block, path)
-	c := s.ignore(block, entry, "The value is new on every run; keep the first.")
-	if s.Facts.Traits(block.Addr.Type).Signal && (len(block.Provisioners) > 0 || s.triggersOthers(block)) {
-		c.refusal = fmt.Sprintf("%s looks meant to fire on every run", block.Addr)
-	}
-	return c
+	return s.ignore(block, path, "The value is new on every run; keep the first.")
 }
 
-func (s *stack) triggersOthers(block *config.Resource) bool {
-	return slices.ContainsFunc(s.uses(block.Module, local(block.Addr)), func(u use) bool { return u.argument() == "replace_triggered_by" })
+// label matches words such as "built at", which set nothing.
+var label = regexp.MustCompile(`^[\pL _.:/@()-]*$`)
+
+// onlyUnstable reports whether a value is an unstable call, with at most a label written around it.
+func onlyUnstable(node *trace.Node) bool {
+	for possible := range node.Possibilities() {
+		switch expr := possible.Expr.(type) {
+		case *hclsyntax.ScopeTraversalExpr:
+			if !possible.Node.Unstable() {
+				return false
+			}
+		case *hclsyntax.ObjectConsExpr, *hclsyntax.TupleConsExpr:
+			return false
+		case *hclsyntax.FunctionCallExpr:
+			if expr.Name == "bcrypt" || strings.Contains(expr.Name, "file") {
+				return false
+			}
+		case *hclsyntax.TemplateExpr:
+			for _, part := range expr.Parts {
+				if constant, ok := part.(*hclsyntax.LiteralValueExpr); ok && possible.Node.Unstable() {
+					if text, _ := value.Text(constant.Val); !label.MatchString(text) {
+						return false
+					}
+				}
+			}
+		}
+	}
+	return true
 }
 
 // unstablePaths returns the innermost parts of a value that are new on every run.
@@ -63,12 +79,9 @@ func unstablePaths(node *trace.Node, path plan.Path) []plan.Path {
 	return paths
 }
 
-// hidesMoreThanUnstable says why ignoring the path would hide a real change, or gives "".
-func (s *stack) hidesMoreThanUnstable(change *plan.Change, ignored plan.Path) string {
-	node, stored := s.configured(change.Addr, ignored), value.At(change.Before.Value(), ignored...)
-	if value.Empty(stored) {
-		return fmt.Sprintf("%s of %s is new, and would never be set: apply once first", ignored, change.Addr)
-	}
+// differsBesideUnstable reports whether the stored value differs in more than the unstable calls give.
+func (s *stack) differsBesideUnstable(instance addr.Instance, ignored plan.Path, stored cty.Value) bool {
+	node := s.configured(instance, ignored)
 	var probed [2]cty.Value
 	for i := range probed {
 		world := s.world
@@ -77,12 +90,9 @@ func (s *stack) hidesMoreThanUnstable(change *plan.Change, ignored plan.Path) st
 				world = world.AssumeExpr(possible.Expr, cty.StringVal(probes(possible.Source.Name)[i]))
 			}
 		}
-		probed[i] = world.Body(change.Addr).At(ignored...).Value()
+		probed[i] = world.Body(instance).At(ignored...).Value()
 	}
-	if !keepsSteadyParts(probed[0], probed[1], stored) {
-		return fmt.Sprintf("%s of %s has a real change too, which would be hidden: apply it first", ignored, change.Addr)
-	}
-	return ""
+	return !keepsSteadyParts(probed[0], probed[1], stored)
 }
 
 // probes are two answers of an unstable function that have no word in common.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
+	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -109,15 +110,15 @@ func written(body *hclsyntax.Body, path plan.Path) (*hclsyntax.Body, *hclsyntax.
 	if attribute := body.Attributes[path.Head()]; attribute != nil || len(path) < 2 {
 		return body, attribute
 	}
-	blocks := nestedBlocks(body, path.Head())
+	blocks := config.NestedBlocks(body, path.Head())
 	index, indexed := path[1].Index()
 	switch {
 	case !indexed:
-	case len(blocks) == 1 && isDynamic(blocks[0]):
+	case len(blocks) == 1 && config.IsDynamic(blocks[0]):
 		if content := edit.Nested(blocks[0].Body, "content"); content != nil {
 			return written(content.Body, path[2:])
 		}
-	case index < len(blocks) && !slices.ContainsFunc(blocks[:index+1], isDynamic):
+	case index < len(blocks) && !slices.ContainsFunc(blocks[:index+1], config.IsDynamic):
 		return written(blocks[index].Body, path[2:])
 	}
 	return body, nil
