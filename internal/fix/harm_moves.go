@@ -63,17 +63,21 @@ type moves struct {
 	by map[addr.Instance]*plan.Change
 	// others holds every object that moves or is deleted, by type.
 	others map[string][]*plan.Change
+	// left holds, by type, the objects that a fix knows to have left a list. Their users must take others.
+	left map[string][]*plan.Change
 }
 
 func (h *comparison) newMoves() moves {
-	m := moves{map[addr.Instance]*plan.Change{}, map[string][]*plan.Change{}}
+	m := moves{map[addr.Instance]*plan.Change{}, map[string][]*plan.Change{}, map[string][]*plan.Change{}}
 	for _, is := range h.after.Plan.Changes {
 		was := h.was[is.Addr]
 		moved := is.MovedFrom != nil && (was == nil || was.OldAddr() != is.OldAddr())
 		if moved && is.Deposed == "" {
 			m.by[is.Addr] = is
 		}
-		if moved || is.Action == plan.Delete {
+		if is.Action == plan.Delete && h.mayDestroy(is) {
+			m.left[is.Addr.Type] = append(m.left[is.Addr.Type], is)
+		} else if moved || is.Action == plan.Delete {
 			m.others[is.Addr.Type] = append(m.others[is.Addr.Type], is)
 		}
 	}
@@ -105,7 +109,7 @@ func (m moves) misplaced(node *trace.Node, before, after cty.Value, explained bo
 			return holdsText(before, value.At(object.Before.Value(), source.Path...))
 		}
 		switch own := held(moved); {
-		case own && !rearranged(before, after):
+		case own && !rearranged(before, after), !own && slices.ContainsFunc(m.left[moved.Addr.Type], held):
 		case own, !explained && after.IsWhollyKnown(), slices.ContainsFunc(m.others[moved.Addr.Type], held):
 			return moved
 		}
