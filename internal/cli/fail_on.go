@@ -7,15 +7,27 @@ import (
 
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/hazard"
+	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/report"
 )
 
-const anyHazard = "hazard"
+// What --fail-on takes besides verdicts, actions and kinds.
+const (
+	anyHazard     = "hazard"
+	anyRisk       = "risk"
+	anyImport     = "import"
+	anyIncomplete = "incomplete"
+)
 
 func failOnNames() []string {
-	names := []string{string(cause.Avoidable), string(cause.Review), string(cause.Intended), anyHazard}
+	names := []string{
+		string(cause.Avoidable), string(cause.Review), string(cause.Intended), anyHazard, anyRisk, anyIncomplete,
+		string(plan.Create), string(plan.Update), string(plan.Replace), string(plan.Delete), anyImport,
+	}
 	for _, kind := range cause.Kinds() {
-		names = append(names, string(kind.Name))
+		if string(kind.Name) != anyImport {
+			names = append(names, string(kind.Name))
+		}
 	}
 	for _, kind := range hazard.Kinds() {
 		names = append(names, string(kind.Name))
@@ -32,13 +44,55 @@ func checkFailOn(names []string) error {
 	return nil
 }
 
-// fails reports whether the report holds one of the named things that is new: not in the baseline, nor in the older plan.
+// fails reports whether the report fails a gate on the names. A failed plan fails every gate, since
+// what is missing from it could match.
 func fails(r *report.Report, names []string) bool {
-	named := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) })
+	if len(names) == 0 {
+		return false
 	}
-	return slices.ContainsFunc(r.Causes, func(c report.Cause) bool {
-		return !c.Baseline.Known() && c.Comparison != report.ComparisonGone && c.Comparison != report.ComparisonSame && named(c.Kind, c.Verdict)
-	}) ||
-		slices.ContainsFunc(r.Hazards, func(h report.Hazard) bool { return !h.Baseline.Known() && named(h.Kind, anyHazard) })
+	if r.Gap == report.GapFailed || slices.ContainsFunc(r.Stacks, func(s report.Stack) bool { return s.Gap == report.GapFailed }) {
+		return true
+	}
+	found := matchable(r)
+	return slices.ContainsFunc(names, func(name string) bool { return found[name] })
 }
+
+// matchable gives the names of all that is new in the report: not in the baseline, nor in the older plan.
+func matchable(r *report.Report) map[string]bool {
+	found := map[string]bool{anyIncomplete: !r.SeenWhole()}
+	known := map[string]bool{}
+	for _, c := range r.Causes {
+		if known[c.ID] = c.Baseline.Known(); !known[c.ID] && isNew(c.Comparison) {
+			found[c.Kind], found[c.Verdict] = true, true
+		}
+	}
+	for _, h := range r.Hazards {
+		if !h.Baseline.Known() {
+			found[h.Kind], found[anyHazard] = true, true
+		}
+	}
+	accepted := func(causes []string) bool {
+		return len(causes) > 0 && !slices.ContainsFunc(causes, func(id string) bool { return !known[id] })
+	}
+	acceptedChanges := map[[2]string]bool{}
+	for i := range r.Changes {
+		change := &r.Changes[i]
+		if accepted(change.Causes) {
+			acceptedChanges[[2]string{change.Stack, change.Address}] = true
+			continue
+		}
+		found[change.Action] = found[change.Action] || isNew(change.Comparison)
+		// A comparison leaves out values, so a change that it calls the same may have gained its risk.
+		if change.Comparison != report.ComparisonGone && slices.ContainsFunc(change.Risks, func(risk report.Risk) bool { return !accepted(risk.Causes) }) {
+			found[anyRisk] = true
+		}
+	}
+	for _, imported := range r.Imports {
+		if isNew(imported.Comparison) && !acceptedChanges[[2]string{imported.Stack, imported.Address}] {
+			found[anyImport] = true
+		}
+	}
+	return found
+}
+
+func isNew(c report.Comparison) bool { return c != report.ComparisonGone && c != report.ComparisonSame }

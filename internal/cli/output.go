@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,14 +28,16 @@ type common struct {
 	accepted         *fleet.Baseline
 	// checked are the directories that check walks, from the top of the repository.
 	checked []string
+	// warnings are about the run as a whole, and go before the report's own.
+	warnings []string
 }
 
 func (c *common) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&c.format, "format", string(report.FormatText), "output format: "+strings.Join(report.Formats(), ", "))
-	flags.BoolVar(&c.full, "full", false, "do not fold a long text report")
+	flags.BoolVar(&c.full, "full", false, "do not fold a long text report, and keep accepted results in SARIF")
 	flags.StringVar(&c.linkBase, "link-base", "", "`URL` of the repository's top at the planned commit, for links to lines")
-	flags.StringSliceVar(&c.failOn, "fail-on", nil, "exit 2 on these verdicts, cause kinds or hazard kinds, or on any \"hazard\"")
+	flags.StringSliceVar(&c.failOn, "fail-on", nil, "exit 2 on these verdicts, actions, cause kinds or hazard kinds, on any hazard, risk or import, or if incomplete; a failed plan always matches")
 	flags.StringArrayVar(&c.facts, "facts", nil, "JSON `FILE` of your own provider facts")
 	flags.StringVar(&c.baseline, "baseline", "", "`FILE` of accepted findings, which no longer fail the run")
 	flags.StringVar(&c.accept, "accept", "", "add all that is new to the baseline with this `REASON`, and drop what is resolved")
@@ -78,15 +81,17 @@ func (c *common) judge(r *report.Report) error {
 		fleet.Fingerprint(r)
 		return nil
 	}
-	if c.accepted.Judge(r, c.checked); c.accept == "" {
+	if c.accept == "" {
+		c.accepted.Judge(r, c.checked)
 		return nil
 	}
-	c.accepted.Accept(r, c.accept)
+	c.accepted.Accept(r, c.checked, c.accept)
 	return c.accepted.Save(c.baseline)
 }
 
 // write prints the report, and returns errMatched if --fail-on matches it. detail narrows it to some addresses.
 func (c *common) write(cmd *cobra.Command, r *report.Report, detail []string) error {
+	r.Warnings = slices.Concat(c.warnings, r.Warnings)
 	if err := c.judge(r); err != nil {
 		return err
 	}

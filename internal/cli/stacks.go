@@ -49,14 +49,21 @@ func (e *explainer) analyseOne(from source, p *plan.Plan, older *explain.Analysi
 		return analysed{}, err
 	}
 	result, err := e.analyse(stack{dir: from.dir, options: from.options(p)}, explain.Input{Plan: p, Config: cfg, Facts: e.known, Base: baseOf(older, cfg)})
-	if err == nil && p.Invocation != nil && p.Invocation.Remote {
+	if err != nil {
+		return result, err
+	}
+	if p.Invocation != nil && p.Invocation.Remote {
 		result.report.Warnings = append(result.report.Warnings, remoteWarning)
 	}
+	format := report.Format(e.format)
+	if e.accepted != nil || format == report.FormatJSON || format == report.FormatSARIF {
+		result.analysis.DigestValues(result.report)
+	}
 	// Text has no room for patches, and is the one that should be quickest.
-	if err == nil && report.Format(e.format) != report.FormatText {
+	if format != report.FormatText {
 		fix.Suggest(result.analysis, result.report)
 	}
-	return result, err
+	return result, nil
 }
 
 // explainOne writes the report of a single plan.

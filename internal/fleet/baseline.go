@@ -1,13 +1,9 @@
 package fleet
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
-	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tfblame/tfblame/internal/config"
@@ -32,8 +28,11 @@ type Baseline struct {
 // Entry is one accepted thing. Kind and Summary are there for the reader.
 type Entry struct {
 	Fingerprint string `json:"fingerprint"`
-	Sort        string `json:"sort"`
-	Kind        string `json:"kind"`
+	// Values is the digest of the values that are accepted. A finding has none, nor has an entry from
+	// before there were digests, which accepts any.
+	Values string `json:"values,omitempty"`
+	Sort   string `json:"sort"`
+	Kind   string `json:"kind"`
 	// Stack is the root module, or for a finding the file's directory, from the top of the repository.
 	Stack   string `json:"stack"`
 	Summary string `json:"summary"`
@@ -73,71 +72,6 @@ func readVersioned[T Baseline | report.Report](name, what string, version *strin
 		return fmt.Errorf("%s is not %s: it has no format_version", name, what)
 	}
 	return nil
-}
-
-// Judge marks each entry of the report as new or known, and lists what is resolved. checked holds
-// the directories, from the top of the repository, in and below which findings were looked for.
-func (b *Baseline) Judge(r *report.Report, checked []string) {
-	reasons := map[string]string{}
-	for _, entry := range b.Accepted {
-		reasons[entry.Fingerprint] = entry.Reason
-	}
-	present := map[string]bool{}
-	for _, o := range occurrences(r) {
-		present[o.Fingerprint] = true
-		if reason, known := reasons[o.Fingerprint]; !known {
-			*o.status = &report.Baseline{Status: report.BaselineNew}
-		} else if *o.status == nil {
-			*o.status = &report.Baseline{Status: report.BaselineKnown, Reason: reason}
-		}
-	}
-	covers := coverage(r, checked)
-	for _, entry := range b.Accepted {
-		if !present[entry.Fingerprint] && covers(entry) {
-			r.Resolved = append(r.Resolved, report.Resolved{Fingerprint: entry.Fingerprint, Kind: entry.Kind, Summary: entry.Summary, Stack: entry.Stack, Reason: entry.Reason})
-		}
-	}
-}
-
-// coverage tells whether the run would have found an entry. What it did not look at is not resolved.
-func coverage(r *report.Report, checked []string) func(Entry) bool {
-	planned := map[string]bool{stackName(r, ""): len(r.Stacks) == 0 && !r.Incomplete}
-	failed := false
-	for _, stack := range r.Stacks {
-		planned[stackName(r, stack.Name)] = stack.Error == "" && !stack.Incomplete
-		failed = failed || stack.Error != ""
-	}
-	return func(entry Entry) bool {
-		if entry.Sort != sortFinding {
-			return r.Command != report.CommandCheck && planned[entry.Stack]
-		}
-		return !failed && slices.ContainsFunc(checked, func(dir string) bool {
-			return path.Clean(dir) == "." && filepath.IsLocal(entry.Stack) || strings.HasPrefix(entry.Stack+"/", path.Clean(dir)+"/")
-		})
-	}
-}
-
-// Accept adds what is new in a judged report, and drops what is resolved. Other entries keep their reasons.
-func (b *Baseline) Accept(r *report.Report, reason string) {
-	settled := map[string]bool{}
-	for _, resolved := range r.Resolved {
-		settled[resolved.Fingerprint] = true
-	}
-	b.Accepted = slices.DeleteFunc(b.Accepted, func(entry Entry) bool { return settled[entry.Fingerprint] })
-	for _, entry := range b.Accepted {
-		settled[entry.Fingerprint] = true
-	}
-	for _, o := range occurrences(r) {
-		if o.Reason = reason; !settled[o.Fingerprint] {
-			settled[o.Fingerprint], b.Accepted = true, append(b.Accepted, o.Entry)
-		}
-		if !(*o.status).Known() {
-			*o.status = &report.Baseline{Status: report.BaselineKnown, Reason: reason}
-		}
-	}
-	slices.SortStableFunc(b.Accepted, func(x, y Entry) int {
-		return cmp.Or(strings.Compare(x.Stack, y.Stack), strings.Compare(x.Kind, y.Kind), strings.Compare(x.Fingerprint, y.Fingerprint))
-	})
 }
 
 // Save replaces the file in one step, so that a failure leaves the old one.

@@ -19,6 +19,10 @@ type occurrence struct {
 	Entry
 	// status is the field of the report's entry, which a shared cause's occurrences have in common.
 	status **report.Baseline
+	// evidence is a cause's own field too. It is nil for any other occurrence.
+	evidence *[]string
+	// failure marks an error that stopped a plan, which no baseline accepts.
+	failure bool
 }
 
 func digest(parts ...string) string {
@@ -44,7 +48,7 @@ func occurrences(r *report.Report) (found []occurrence) {
 			stacks = []string{""}
 		}
 		var fingerprints []string
-		for _, stack := range stacks {
+		for nth, stack := range stacks {
 			name := stackName(r, stack)
 			parts := append([]string{sortCause, c.Kind, name}, slices.Sorted(maps.Keys(effects[effectKey{c.ID, stack}]))...)
 			// A further edit of an accepted line is new.
@@ -52,23 +56,33 @@ func occurrences(r *report.Report) (found []occurrence) {
 				parts = append(parts, sourceOf(c.Location))
 			}
 			fingerprints = append(fingerprints, digest(parts...))
-			found = append(found, occurrence{Entry{Fingerprint: digest(parts...), Sort: sortCause, Kind: c.Kind, Stack: name, Summary: c.Summary}, &c.Baseline})
+			entry := Entry{Fingerprint: digest(parts...), Sort: sortCause, Kind: c.Kind, Stack: name, Summary: c.Summary}
+			if len(c.Values) == len(stacks) {
+				entry.Values = c.Values[nth]
+			}
+			found = append(found, occurrence{Entry: entry, status: &c.Baseline, evidence: &c.Evidence})
 		}
 		if c.Fingerprint = fingerprints[0]; len(fingerprints) > 1 {
 			c.Fingerprint = digest(slices.Sorted(slices.Values(fingerprints))...)
 		}
 	}
+	failed := map[string]bool{"": r.Gap == report.GapFailed}
+	for _, stack := range r.Stacks {
+		failed[stack.Name] = stack.Gap == report.GapFailed
+	}
 	for i := range r.Hazards {
 		h := &r.Hazards[i]
 		name := stackName(r, h.Stack)
 		h.Fingerprint = digest(sortHazard, h.Kind, name, h.Address)
-		found = append(found, occurrence{Entry{Fingerprint: h.Fingerprint, Sort: sortHazard, Kind: h.Kind, Stack: name, Summary: h.Summary}, &h.Baseline})
+		entry := Entry{Fingerprint: h.Fingerprint, Values: h.Values, Sort: sortHazard, Kind: h.Kind, Stack: name, Summary: h.Summary}
+		found = append(found, occurrence{Entry: entry, status: &h.Baseline, failure: h.Happened && failed[h.Stack]})
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		// Which of its callers a module is checked through is no part of a finding.
 		f.Fingerprint = digest(sortFinding, f.Rule, file(f.Location), lastBlock(f.Address), sourceOf(f.Location))
-		found = append(found, occurrence{Entry{Fingerprint: f.Fingerprint, Sort: sortFinding, Kind: f.Rule, Stack: path.Dir(file(f.Location)), Summary: f.Summary}, &f.Baseline})
+		entry := Entry{Fingerprint: f.Fingerprint, Sort: sortFinding, Kind: f.Rule, Stack: path.Dir(file(f.Location)), Summary: f.Summary}
+		found = append(found, occurrence{Entry: entry, status: &f.Baseline})
 	}
 	return found
 }
@@ -92,9 +106,16 @@ type effectKey struct{ cause, stack string }
 
 // effectsOf lists what each cause does, so that an accepted one is new again once it does more.
 func effectsOf(r *report.Report) map[effectKey]map[string]bool {
+	// Outputs count only for a cause that changes no resource, as stored fingerprints leave them out.
+	effects := effectsAmong(r.Outputs)
+	maps.Copy(effects, effectsAmong(r.Changes))
+	return effects
+}
+
+func effectsAmong(changes []report.Change) map[effectKey]map[string]bool {
 	effects := map[effectKey]map[string]bool{}
-	for i := range r.Changes {
-		change := &r.Changes[i]
+	for i := range changes {
+		change := &changes[i]
 		for _, id := range change.Causes {
 			key := effectKey{id, change.Stack}
 			if effects[key] == nil {

@@ -4,7 +4,6 @@ package fleet
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,14 +63,7 @@ func Merge(command string, parts []Part) *report.Report {
 }
 
 func (m *merger) add(part Part) {
-	r := part.Report
-	// A part may be a merged report itself.
-	stackOf := func(inner string) string {
-		if inner == "" {
-			return part.Name
-		}
-		return path.Join(part.Dir, inner)
-	}
+	r, stackOf := part.Report, part.stackOf
 	for _, stack := range r.Stacks {
 		stack.Name = stackOf(stack.Name)
 		m.out.Stacks = append(m.out.Stacks, stack)
@@ -87,30 +79,71 @@ func (m *merger) add(part Part) {
 		}
 		ids[c.ID] = m.addCause(c, part.Dir, stacks)
 	}
-	for _, change := range r.Changes {
+	moved := func(change report.Change) report.Change {
 		change.Stack, change.Location = stackOf(change.Stack), below(part.Dir, change.Location)
 		change.Renumber(ids)
 		for i := range change.Chain {
 			change.Chain[i].Location = below(part.Dir, change.Chain[i].Location)
 		}
-		m.out.Changes = append(m.out.Changes, change)
+		return change
+	}
+	for _, change := range r.Changes {
+		m.out.Changes = append(m.out.Changes, moved(change))
+	}
+	for _, output := range r.Outputs {
+		m.out.Outputs = append(m.out.Outputs, moved(output))
 	}
 	for _, h := range r.Hazards {
 		h.Stack, h.Location, h.Fix, h.Baseline = stackOf(h.Stack), below(part.Dir, h.Location), FixBelow(part.Dir, h.Fix), nil
+		h.Steps = stepsBelow(part.Dir, h.Steps)
 		m.out.Hazards = append(m.out.Hazards, h)
 	}
 	for _, f := range r.Findings {
 		f.Stack, f.Location, f.Fix, f.Baseline = stackOf(f.Stack), below(part.Dir, f.Location), FixBelow(part.Dir, f.Fix), nil
-		f.Related = allBelow(part.Dir, f.Related)
+		f.Related, f.Steps = allBelow(part.Dir, f.Related), stepsBelow(part.Dir, f.Steps)
 		m.out.Findings = append(m.out.Findings, f)
+	}
+	m.addLists(part)
+}
+
+// stackOf names the stack of an entry, which has one already if the part is a merged report itself.
+func (p Part) stackOf(inner string) string {
+	if inner == "" {
+		return p.Name
+	}
+	return path.Join(p.Dir, inner)
+}
+
+// addLists carries over the lists that name no cause.
+func (m *merger) addLists(part Part) {
+	r, out := part.Report, m.out
+	for _, unseen := range r.Unseen {
+		unseen.Stack = part.stackOf(unseen.Stack)
+		out.Unseen = append(out.Unseen, unseen)
+	}
+	for _, action := range r.Actions {
+		action.Stack, action.Location = part.stackOf(action.Stack), below(part.Dir, action.Location)
+		out.Actions = append(out.Actions, action)
+	}
+	for _, imported := range r.Imports {
+		imported.Stack, imported.Location = part.stackOf(imported.Stack), below(part.Dir, imported.Location)
+		out.Imports = append(out.Imports, imported)
+	}
+	for _, move := range r.Moves {
+		move.Stack = part.stackOf(move.Stack)
+		out.Moves = append(out.Moves, move)
+	}
+	for _, drift := range r.Drift {
+		drift.Stack, drift.Location = part.stackOf(drift.Stack), below(part.Dir, drift.Location)
+		out.Drift = append(out.Drift, drift)
 	}
 	for _, mask := range r.Masks {
 		mask.Location = below(part.Dir, mask.Location)
-		m.out.Masks = append(m.out.Masks, mask)
+		out.Masks = append(out.Masks, mask)
 	}
 	for _, applied := range r.Applied {
-		applied.Stack = stackOf(applied.Stack)
-		m.out.Applied = append(m.out.Applied, applied)
+		applied.Stack = part.stackOf(applied.Stack)
+		out.Applied = append(out.Applied, applied)
 	}
 }
 
@@ -145,6 +178,9 @@ func (m *merger) addCause(c report.Cause, dir string, stacks []string) (id strin
 	if c.Upstream != nil && c.Upstream.Stack != "" {
 		c.Upstream.Stack = path.Join(dir, c.Upstream.Stack)
 	}
+	if len(c.Values) != len(stacks) { // the report is from before there were digests
+		c.Values = make([]string, len(stacks))
+	}
 	key := keyOf(&c, dir)
 	at, seen := m.shared[key]
 	if !seen || slices.Contains(m.out.Causes[at].Stacks, stacks[0]) {
@@ -153,7 +189,7 @@ func (m *merger) addCause(c report.Cause, dir string, stacks []string) (id strin
 		return c.ID
 	}
 	first := &m.out.Causes[at]
-	first.Stacks = append(first.Stacks, stacks...)
+	first.Stacks, first.Values = append(first.Stacks, stacks...), append(first.Values, c.Values...)
 	first.Confidence = min(first.Confidence, c.Confidence) // likely sorts before proven
 	if slices.Index(gravity, c.Verdict) > slices.Index(gravity, first.Verdict) {
 		first.Verdict = c.Verdict
@@ -175,38 +211,4 @@ func (m *merger) nameUpstreams() {
 			c.Upstream.Stack = cmp.Or(c.Upstream.Stack, owners[c.Upstream.State])
 		}
 	}
-}
-
-func join(dir, file string) string {
-	if filepath.IsAbs(file) {
-		return file
-	}
-	return path.Join(dir, file)
-}
-
-// below copies the location, which other entries may share.
-func below(dir string, at *report.Location) *report.Location {
-	if at == nil {
-		return nil
-	}
-	moved := *at
-	moved.File = join(dir, at.File)
-	return &moved
-}
-
-func allBelow(dir string, locations []report.Location) (moved []report.Location) {
-	for _, at := range locations {
-		moved = append(moved, *below(dir, &at))
-	}
-	return moved
-}
-
-// FixBelow puts dir in front of the files of a fix, which may be nil.
-func FixBelow(dir string, fix *report.Fix) *report.Fix {
-	if fix != nil {
-		for i := range fix.Edits {
-			fix.Edits[i].File = join(dir, fix.Edits[i].File)
-		}
-	}
-	return fix
 }

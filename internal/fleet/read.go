@@ -52,10 +52,14 @@ func readReport(name string) (*report.Report, error) {
 	for _, c := range r.Causes {
 		ids[c.ID] = true
 	}
-	for _, change := range r.Changes {
+	for _, change := range slices.Concat(r.Changes, r.Outputs) {
 		if slices.ContainsFunc(change.Causes, func(id string) bool { return !ids[id] }) {
 			return nil, fmt.Errorf("%s is damaged: %s has a cause that the report lacks", name, change.Address)
 		}
+	}
+	// A report from before there was a list of what is unseen tells of a target only in a warning.
+	if i := slices.IndexFunc(r.Warnings, func(w string) bool { return strings.Contains(w, "This plan was limited with -target") }); i >= 0 && r.Unseen == nil {
+		r.Unseen = []report.Unseen{{Kind: report.UnseenTargeted, Summary: r.Warnings[i]}}
 	}
 	return &r, nil
 }

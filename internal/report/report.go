@@ -88,8 +88,10 @@ type Cause struct {
 	// Comparison is set in a comparison of two plans. A cause is new if any of its changes is.
 	Comparison Comparison `json:"comparison,omitempty"`
 	// Fingerprint stays the same from run to run, whatever lines move.
-	Fingerprint string    `json:"fingerprint,omitempty"`
-	Baseline    *Baseline `json:"baseline,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Values holds a digest of the values that the cause changes, one for each of its stacks.
+	Values   []string  `json:"values,omitempty"`
+	Baseline *Baseline `json:"baseline,omitempty"`
 }
 
 // Change is one planned action on one instance.
@@ -219,6 +221,8 @@ type Hazard struct {
 	Stack       string    `json:"stack,omitempty"`
 	Fingerprint string    `json:"fingerprint,omitempty"`
 	Baseline    *Baseline `json:"baseline,omitempty"`
+	// Values is a digest of the values that bring the hazard about.
+	Values string `json:"values,omitempty"`
 }
 
 // Finding is a trap in a configuration.

@@ -3,8 +3,11 @@ package report
 import (
 	"bufio"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -21,12 +24,14 @@ type sarifWriter struct {
 	opts  Options
 	run   sarifRun
 	rules map[string]bool
+	// hashes counts the results so far that have each line hash.
+	hashes map[string]int
 }
 
 // writeSARIF gives one result for each hazard, cause and finding. Nothing is merged, so that each
 // keeps its fingerprint.
 func writeSARIF(out *bufio.Writer, r *Report, opts Options) error {
-	w := &sarifWriter{outline: newOutline(r, false), opts: opts, rules: map[string]bool{}}
+	w := &sarifWriter{outline: newOutline(r, false), opts: opts, rules: map[string]bool{}, hashes: map[string]int{}}
 	w.run = sarifRun{ColumnKind: "unicodeCodePoints", Invocations: w.invocations(), Results: []sarifResult{}}
 	w.run.Tool.Driver = sarifDriver{Name: "tfblame", Version: opts.Version, Rules: []sarifRule{}}
 	for _, h := range pointers(r.Hazards) {
@@ -34,16 +39,16 @@ func writeSARIF(out *bufio.Writer, r *Report, opts Options) error {
 		if change := w.changes[instance{h.Stack, h.Address}]; e.location == nil && change != nil {
 			e.location = change.Location
 		}
-		w.add(w.result(labelHazard, h.Kind, e), h.Fingerprint, h.Baseline)
+		w.add(w.result(labelHazard, h.Kind, e, h.Stack), h.Baseline, h.Fingerprint, h.Values)
 	}
 	for _, group := range w.risks {
-		w.add(w.result(labelRisk, group.Kind, group.entry(sarifItems)), "", nil)
+		w.addRisk(group)
 	}
 	for _, s := range w.sections {
 		w.addCause(s)
 	}
 	for _, f := range pointers(r.Findings) {
-		w.add(w.result(labelFinding, f.Rule, f.entry(sarifItems)), f.Fingerprint, f.Baseline)
+		w.add(w.result(labelFinding, f.Rule, f.entry(sarifItems), f.Stack), f.Baseline, f.Fingerprint)
 	}
 	encoder := newJSONEncoder(out)
 	encoder.encoder.SetIndent("", "  ")
@@ -73,6 +78,22 @@ func (w *sarifWriter) invocations() []sarifInvocation {
 	return []sarifInvocation{invocation}
 }
 
+// addRisk counts a risk as accepted where all its causes are.
+func (w *sarifWriter) addRisk(group *riskGroup) {
+	result := w.result(labelRisk, group.Kind, group.entry(sarifItems), group.changes[0].Stack)
+	if group.cause == nil {
+		w.add(result, nil, "")
+		return
+	}
+	baseline := group.cause.Baseline
+	for _, id := range group.Causes {
+		if other := w.causes[id]; other != nil && !other.Baseline.Known() {
+			baseline = other.Baseline
+		}
+	}
+	w.add(result, baseline, group.cause.Fingerprint, append([]string{group.Kind, group.Path}, group.cause.Values...)...)
+}
+
 func (w *sarifWriter) addCause(s *section) {
 	e := s.entry(sarifItems)
 	folds := groupBy(s.changes, (*Change).fold)
@@ -92,14 +113,14 @@ func (w *sarifWriter) addCause(s *section) {
 	if values := s.firstValues(sarifItems); values != "" {
 		e.notes = append(e.notes, note{label: "Values", text: values})
 	}
-	result := w.result("cause", cmp.Or(s.Kind, "none"), e)
+	result := w.result("cause", cmp.Or(s.Kind, "none"), e, cmp.Or(s.Stacks...))
 	if s.tree.destroys && result.Level == "note" {
 		result.Level = "warning"
 	}
 	for _, changes := range folds[:min(len(folds), maxCodeFlows)] {
 		result.CodeFlows = append(result.CodeFlows, w.codeFlow(s.Cause, changes[0], e.location))
 	}
-	w.add(result, s.Fingerprint, s.Baseline)
+	w.add(result, s.Baseline, s.Fingerprint, s.Values...)
 }
 
 // codeFlow gives a step that has no line that of the step before it, as viewers need one.
@@ -112,7 +133,8 @@ func (w *sarifWriter) codeFlow(cause *Cause, change *Change, at *Location) sarif
 	return sarifCodeFlow{sarifMessage(change.Address + " " + change.fate()), []sarifThreadFlow{{steps}}}
 }
 
-func (w *sarifWriter) result(family, kind string, e entry) sarifResult {
+func (w *sarifWriter) result(family, kind string, e entry, stack string) sarifResult {
+	e.location = cmp.Or(e.location, &Location{File: cmp.Or(stack, ".")})
 	levels := map[string]string{labelHazard: "error", labelRisk: "warning", labelFinding: "warning", verdictAvoidable: "warning", verdictReview: "warning"}
 	result := sarifResult{
 		RuleID: w.rule(family, kind), Level: cmp.Or(levels[e.label], "note"),
@@ -138,9 +160,19 @@ func (w *sarifWriter) result(family, kind string, e entry) sarifResult {
 	return result
 }
 
-func (w *sarifWriter) add(result sarifResult, fingerprint string, baseline *Baseline) {
+// add leaves out what the baseline accepts: GitHub ignores suppressions, and closes an alert only
+// when its result is gone.
+func (w *sarifWriter) add(result sarifResult, baseline *Baseline, fingerprint string, values ...string) {
+	if baseline.Known() && !w.opts.Full {
+		return
+	}
 	if fingerprint != "" {
-		result.PartialFingerprints = map[string]string{"tfblame/v1": fingerprint}
+		// GitHub matches alerts by this one key. It holds the values, so that an alert which was
+		// dismissed does not cover the next drift of the same argument.
+		sum := sha256.Sum256([]byte(fingerprint + strings.Join(slices.Sorted(slices.Values(values)), "")))
+		hash := hex.EncodeToString(sum[:8])
+		w.hashes[hash]++
+		result.PartialFingerprints = map[string]string{"tfblame/v1": fingerprint, "primaryLocationLineHash": hash + ":" + strconv.Itoa(w.hashes[hash])}
 	}
 	switch {
 	case baseline.Known():
@@ -173,10 +205,10 @@ func (w *sarifWriter) rule(family, kind string) string {
 	return id
 }
 
-// location falls back on the root module's directory, since GitHub refuses a result without a place.
+// location falls back on the root module's directory and on line 1, since GitHub requires a file and a region.
 func (w *sarifWriter) location(at *Location, message string) sarifLocation {
 	at = cmp.Or(at, &Location{File: "."})
-	location := sarifLocation{Physical: sarifPhysical{w.artifact(at.File), sarifRegion{StartLine: at.Line}}}
+	location := sarifLocation{Physical: sarifPhysical{w.artifact(at.File), sarifRegion{StartLine: max(at.Line, 1)}}}
 	if message != "" {
 		location.Message = sarifMessage(message)
 	}

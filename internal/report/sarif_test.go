@@ -39,7 +39,7 @@ func TestSARIFMatchesSchema(t *testing.T) {
 }
 
 func TestSARIFResults(t *testing.T) {
-	log, err := sarif.FromString(render(t, everyField(), Options{Format: FormatSARIF, Root: "envs/a b"}))
+	log, err := sarif.FromString(render(t, everyField(), Options{Format: FormatSARIF, Full: true, Root: "envs/a b"}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,5 +79,38 @@ func TestSARIFMessageMakesNoLink(t *testing.T) {
 		if got := sarifMessage(text).Text; got != want {
 			t.Errorf("sarifMessage(%q) = %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestSARIFLeavesOutWhatIsAccepted(t *testing.T) {
+	log := decode[sarifLog](t, render(t, everyField(), Options{Format: FormatSARIF}))
+	for _, result := range log.Runs[0].Results {
+		if len(result.Suppressions) > 0 || !strings.HasPrefix(result.RuleID, "cause/") {
+			t.Errorf("%s is accepted, and GitHub would keep its alert open", result.RuleID)
+		}
+	}
+	if len(log.Runs[0].Results) == 0 {
+		t.Error("what is new is left out too")
+	}
+}
+
+func TestSARIFHasWhatGitHubMatchesBy(t *testing.T) {
+	results := func(hazards ...Hazard) []sarifResult {
+		return decode[sarifLog](t, render(t, &Report{Hazards: hazards}, Options{Format: FormatSARIF})).Runs[0].Results
+	}
+	hash := func(result sarifResult) string { return result.PartialFingerprints["primaryLocationLineHash"] }
+	placeless := Hazard{Kind: "data-loss", Fingerprint: "f1", Values: "v1", Stack: "prod"}
+	moved, other := placeless, placeless
+	moved.Location, other.Values = &Location{File: "main.tf", Line: 9}, "v2"
+
+	all := results(placeless, placeless, other)
+	if hash(all[0]) == "" || hash(all[0]) == hash(all[1]) || hash(all[0]) == hash(all[2]) {
+		t.Errorf("three results have the hashes %q, %q and %q", hash(all[0]), hash(all[1]), hash(all[2]))
+	}
+	if got := hash(results(moved)[0]); got != hash(all[0]) {
+		t.Errorf("on another line the hash is %q, want %q", got, hash(all[0]))
+	}
+	if at := all[0].Locations[0].Physical; at.Artifact.URI != "prod" || at.Region.StartLine != 1 {
+		t.Errorf("a result with no line lies at %+v", at)
 	}
 }
