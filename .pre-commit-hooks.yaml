@@ -5,4 +5,4 @@
   entry: tfblame check
   # A trap can span files and modules, so the whole tree is checked.
   pass_filenames: false
-  files: \.(tf|tofu|tfvars)(\.json)?$|(^|/)\.tfblame\.hcl$
+  files: \.(tf|tofu|tfvars)(\.json)?$|\.hcl$

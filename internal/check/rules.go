@@ -66,6 +66,11 @@ func Find(cfg *config.Config, known *facts.Facts) (findings []Finding, warnings 
 					continue
 				}
 			}
+			if unit := cfg.Terragrunt; unit != nil && unit.Source != nil && config.InSource(f.Range.Filename) {
+				if f.moveTo(unit.Source.SrcRange); rule.latent || comments.silence(&f) {
+					continue
+				}
+			}
 			// Two calls of one module share its source, and so its traps.
 			if at := (occurrence{f.Rule, f.Range}); !seen[at] {
 				seen[at], findings = true, append(findings, f)
@@ -90,7 +95,11 @@ func (f *Finding) moveToCall() {
 	for call.Module.Downloaded {
 		call = call.Module.Call
 	}
-	f.Related, f.Range = append([]hcl.Range{f.Range}, f.Related...), call.Header
+	f.moveTo(call.Header)
+}
+
+func (f *Finding) moveTo(own hcl.Range) {
+	f.Related, f.Range = append([]hcl.Range{f.Range}, f.Related...), own
 	f.Advice += ". That code is in a downloaded module: change what you pass to it, try another version, or tell its maintainers"
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/terragrunt"
 )
 
 // Root is the result for one module that is checked as a root.
@@ -26,7 +28,7 @@ type Root struct {
 	Warnings []string
 	Err      error
 
-	named bool
+	named, isUnit bool
 }
 
 // Tree checks the modules in and below the directories. A module that another of them calls is
@@ -38,21 +40,21 @@ func Tree(dirs []string, known *facts.Facts, opts config.Options) ([]*Root, erro
 		return nil, err
 	}
 	opts.Parse = parseOnce()
-	inParallel(roots, func(root *Root) { root.Config, root.Err = config.Load(root.Dir, opts) })
+	inParallel(roots, func(root *Root) { root.load(opts) })
 	called := map[string]bool{}
 	for _, root := range roots {
 		if root.Config != nil {
-			noteCalled(called, root.Dir, root.Config.Root)
+			noteCalled(called, root, root.Config.Root)
 		}
 	}
 	roots = slices.DeleteFunc(roots, func(root *Root) bool {
-		return errors.Is(root.Err, config.ErrNoConfiguration) || !root.named && called[identity(root.Dir)]
+		return errors.Is(root.Err, config.ErrNoConfiguration) || !root.named && !root.isUnit && called[identity(root.Dir)]
 	})
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("%w in or below %s", config.ErrNoConfiguration, strings.Join(dirs, ", "))
 	}
 	inParallel(roots, func(root *Root) {
-		if root.Err != nil {
+		if root.Err != nil || root.Config == nil {
 			root.Config = nil
 			return
 		}
@@ -61,6 +63,16 @@ func Tree(dirs []string, known *facts.Facts, opts config.Options) ([]*Root, erro
 	})
 	dropRepeats(roots)
 	return roots, nil
+}
+
+// load reads a Terragrunt unit with its inputs. One whose source is not downloaded has only a warning,
+// since check needs no init.
+func (root *Root) load(opts config.Options) {
+	if !root.isUnit {
+		root.Config, root.Err = config.Load(root.Dir, opts)
+	} else if root.Config, root.Err = terragrunt.Load(root.Dir, opts, nil); errors.Is(root.Err, terragrunt.ErrNotDownloaded) {
+		root.Warnings, root.Err = []string{"This unit is not checked: " + terragrunt.ErrNotDownloaded.Error()}, nil
+	}
 }
 
 // parseOnce spares the roots that call one module from each parsing it.
@@ -85,7 +97,7 @@ func inParallel(roots []*Root, work func(*Root)) {
 	_ = group.Wait()
 }
 
-// discover returns every directory with a configuration file. Hidden directories hold caches and
+// discover returns every unit, and every directory with a configuration file. Hidden directories hold caches and
 // installed modules, so they are passed over.
 func discover(dirs []string) ([]*Root, error) {
 	var roots []*Root
@@ -114,8 +126,16 @@ func discover(dirs []string) ([]*Root, error) {
 			known[id].named = known[id].named || filepath.Dir(name) == "."
 			return nil
 		})
-		if err != nil {
+		tree, failure := terragrunt.Walk(dir)
+		if err = cmp.Or(err, failure); err != nil {
 			return nil, fmt.Errorf("cannot check %s: %w", dir, err)
+		}
+		for _, unit := range tree.Units {
+			if id := identity(unit); known[id] == nil {
+				known[id] = &Root{Dir: unit}
+				roots = append(roots, known[id])
+			}
+			known[identity(unit)].isUnit = true
 		}
 	}
 	slices.SortFunc(roots, func(a, b *Root) int { return strings.Compare(a.Dir, b.Dir) })
@@ -136,11 +156,11 @@ func identity(path string) string {
 	return path
 }
 
-func noteCalled(called map[string]bool, rootDir string, module *config.Module) {
+func noteCalled(called map[string]bool, root *Root, module *config.Module) {
 	for _, call := range module.Calls {
 		if call.Child != nil {
-			called[identity(filepath.Join(rootDir, call.Child.Dir))] = true
-			noteCalled(called, rootDir, call.Child)
+			called[identity(filepath.Join(root.Dir, root.Config.FileName(call.Child.Dir)))] = true
+			noteCalled(called, root, call.Child)
 		}
 	}
 }

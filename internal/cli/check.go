@@ -29,7 +29,7 @@ func newCheck() *cobra.Command {
 		Use:   "check [DIR...]",
 		Short: "Find the traps in a configuration, with no plan",
 		Long: `check finds what will make a later plan noisy or a later apply fail. It needs no plan, state,
-credentials or init, and checks every module in and below each DIR (default: this directory).
+credentials or init, and checks every module and Terragrunt unit in and below each DIR (default: this directory).
 
 It exits 2 if there are findings. To silence one, put this comment on its line or above it:
 

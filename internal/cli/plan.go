@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfblame/tfblame/internal/config"
-	"github.com/tfblame/tfblame/internal/fleet"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/report"
 	"github.com/tfblame/tfblame/internal/trial"
@@ -62,13 +58,13 @@ func (c *planCommand) run(cmd *cobra.Command, dirs []string) (err error) {
 	if len(dirs) == 0 {
 		dirs = []string{c.dir}
 	}
-	stacks, err := c.stacks(dirs)
-	if err != nil {
-		return err
-	}
 	ctx, stop := trial.Interruptible(cmd.Context())
 	defer stop()
 	cmd.SetContext(ctx)
+	stacks, err := c.stacks(ctx, dirs)
+	if err != nil {
+		return err
+	}
 	for _, file := range c.varFiles {
 		flags = append(flags, "-var-file="+file)
 	}
@@ -87,37 +83,11 @@ func (c *planCommand) run(cmd *cobra.Command, dirs []string) (err error) {
 			if c.init {
 				return initAndPlan(ctx, tool, run)
 			}
-			return planOrOfferInit(ctx, tool, run)
+			return planWithAdvice(ctx, tool, run)
 		}}
 	}
 	if alone {
 		return c.explainOne(cmd, report.CommandPlan, jobs[0], nil)
 	}
 	return c.explainMany(cmd, report.CommandPlan, jobs, c.parallel, nil)
-}
-
-func (c *planCommand) stacks(dirs []string) (stacks []string, err error) {
-	for _, dir := range dirs {
-		if !isDirectory(dir) {
-			return nil, fmt.Errorf("%s is not a directory; flags for the plan go after --", dir)
-		}
-		found := []string{dir}
-		if _, err := config.Load(dir, config.Options{}); c.recursive || errors.Is(err, config.ErrNoConfiguration) {
-			if found, err = fleet.Discover(dir); err != nil {
-				return nil, err
-			}
-		}
-		if len(found) == 0 {
-			return nil, fmt.Errorf("there is no initialised root module in or below %s", dir)
-		}
-		for _, stack := range found {
-			if fromHere(stack) == fromHere(dir) {
-				stack = dir
-			}
-			if !slices.ContainsFunc(stacks, func(other string) bool { return fromHere(other) == fromHere(stack) }) {
-				stacks = append(stacks, stack)
-			}
-		}
-	}
-	return stacks, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 
 	"github.com/tfblame/tfblame/internal/config"
@@ -71,11 +72,13 @@ func initAndPlan(ctx context.Context, tool trial.Tool, run trial.Run) (*plan.Pla
 	return runPlan(ctx, tool, run)
 }
 
-// planOrOfferInit is runPlan, with a pointer to --init where that would help.
-func planOrOfferInit(ctx context.Context, tool trial.Tool, run trial.Run) (*plan.Plan, error) {
+// planWithAdvice is runPlan, whose error says what to do next.
+func planWithAdvice(ctx context.Context, tool trial.Tool, run trial.Run) (*plan.Plan, error) {
 	p, err := runPlan(ctx, tool, run)
 	if errors.Is(err, trial.ErrNotInitialised) {
 		err = fmt.Errorf("%w, which --init runs", err)
+	} else if _, exited := errors.AsType[*exec.ExitError](err); exited && run.Stderr == nil {
+		err = fmt.Errorf("%w; plan it alone to see its output", err)
 	}
 	return p, err
 }

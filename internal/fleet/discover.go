@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,11 +13,23 @@ import (
 	"github.com/tfblame/tfblame/internal/terragrunt"
 )
 
-// Discover finds the stacks in and below dir: Terragrunt units, and modules that have a backend or
-// a state, or have been initialised and are called by no other.
-func Discover(dir string) ([]string, error) {
-	var stacks, units []string
+// Roots are the root modules in and below a directory that Terragrunt does not run.
+type Roots struct {
+	// Stacks have a backend, a state or a data directory.
+	Stacks []string
+	// Uninitialised have none of those. Nothing calls them, and they lie in no directory named modules.
+	Uninitialised []string
+}
+
+// Discover finds the root modules. It takes the Terragrunt units, since what those run is no root module.
+func Discover(dir string, units []string) (Roots, error) {
+	var roots Roots
 	called := map[string]bool{}
+	for _, unit := range units {
+		if cfg, err := terragrunt.Load(unit, config.Options{}, nil); err == nil {
+			noteCalled(called, unit, cfg, cfg.Modules())
+		}
+	}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
@@ -26,35 +39,33 @@ func Discover(dir string) ([]string, error) {
 		}
 		at := filepath.Join(dir, name)
 		if _, isUnit := terragrunt.Find(at); isUnit {
-			units = append(units, at)
 			return nil
 		}
 		cfg, err := config.Load(at, config.Options{})
 		switch {
 		case errors.Is(err, config.ErrNoConfiguration):
 		case hasAny(at, "terraform.tfstate", "terraform.tfstate.d", ".terraform") || cfg != nil && cfg.Root.Backend != nil:
-			stacks = append(stacks, at)
+			roots.Stacks = append(roots.Stacks, at)
+		case !slices.Contains(strings.Split(path.Dir(name), "/"), "modules"):
+			roots.Uninitialised = append(roots.Uninitialised, at)
 		}
 		if cfg != nil {
-			for _, module := range cfg.Modules() {
-				if module != cfg.Root {
-					called[filepath.Join(at, module.Dir)] = true
-				}
-			}
+			noteCalled(called, at, cfg, slices.DeleteFunc(cfg.Modules(), func(module *config.Module) bool { return module == cfg.Root }))
 		}
 		return nil
 	})
-	// A terragrunt.hcl above others holds what they share.
-	for _, unit := range units {
-		if !slices.ContainsFunc(units, func(other string) bool {
-			way, _ := filepath.Rel(unit, other)
-			return way != "." && filepath.IsLocal(way)
-		}) {
-			stacks = append(stacks, unit)
-		}
+	isCalled := func(root string) bool {
+		absolute, _ := filepath.Abs(root)
+		return called[absolute] && !hasAny(root, "terraform.tfstate", "terraform.tfstate.d", ".terraform/terraform.tfstate")
 	}
-	slices.Sort(stacks)
-	return slices.DeleteFunc(stacks, func(stack string) bool { return called[stack] && !hasAny(stack, "terraform.tfstate") }), err
+	return Roots{slices.DeleteFunc(roots.Stacks, isCalled), slices.DeleteFunc(roots.Uninitialised, isCalled)}, err
+}
+
+func noteCalled(called map[string]bool, root string, cfg *config.Config, modules []*config.Module) {
+	for _, module := range modules {
+		absolute, _ := filepath.Abs(filepath.Join(root, cfg.FileName(module.Dir)))
+		called[absolute] = true
+	}
 }
 
 func hasAny(dir string, names ...string) bool {

@@ -29,9 +29,9 @@ func (s scope) call(written *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	switch _, builtIn := r.context.Functions[call.Name]; {
 	case !hasText:
 	case call.Name == "abspath":
-		return literal(cty.StringVal(r.unit.absolute(first)), at)
+		return literal(cty.StringVal(absoluteFrom(r.dir, first)), at)
 	case builtIn && len(call.Args) > 0: // it reads a file, relative to the one that calls it
-		call.Args[0] = literal(cty.StringVal(s.absolute(first)), call.Args[0].Range())
+		call.Args[0] = literal(cty.StringVal(r.original(s.absolute(first))), call.Args[0].Range())
 		return r.measured(&call)
 	case call.Name == "find_in_parent_folders":
 		return s.findInParents(first, call.Args, at)
@@ -71,7 +71,7 @@ func (f *file) place(function, label string) (string, bool) {
 	case "get_terragrunt_dir":
 		return own, true
 	case "get_original_terragrunt_dir":
-		return f.reader.unit.dir(), true
+		return f.reader.dir, true
 	case "get_parent_terragrunt_dir":
 		return parent, true
 	case "path_relative_to_include":
@@ -106,11 +106,10 @@ func (f *file) findInParents(name string, args []hclsyntax.Expression, at hcl.Ra
 	if name == "" {
 		name = unitFile
 	}
-	files := f.reader.library.Files
 	for dir := f.child.dir(); dir != path.Dir(dir); {
 		dir = path.Dir(dir)
 		sought := path.Join(dir, name)
-		if _, _, err := files.List(sought); err == nil || exists(files, sought) {
+		if present(f.reader.library.Files, f.reader.original(sought)) {
 			return literal(cty.StringVal(sought), at)
 		}
 	}
@@ -119,10 +118,10 @@ func (f *file) findInParents(name string, args []hclsyntax.Expression, at hcl.Ra
 
 func (f *file) readConfig(name string, args []hclsyntax.Expression, at hcl.Range) hclsyntax.Expression {
 	r := f.reader
-	if name = f.child.absolute(name); !exists(r.library.Files, name) {
+	if name = f.child.absolute(name); !exists(r.library.Files, r.original(name)) {
 		name = path.Join(name, unitFile)
 	}
-	if !exists(r.library.Files, name) {
+	if !exists(r.library.Files, r.original(name)) {
 		return fallback(args, at)
 	}
 	if r.read[name] == nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// mergedInputs gives the file's inputs over those of the files that it includes, or nil.
+// mergedInputs gives the file's inputs over those that it includes and under its autoinclude's, or nil.
 func (f *file) mergedInputs() hclsyntax.Expression {
 	r, inputs := f.reader, f.argument(f.body, "inputs")
 	for _, included := range slices.Backward(f.includes) {
@@ -28,7 +28,14 @@ func (f *file) mergedInputs() hclsyntax.Expression {
 			inputs = r.apply("merge", below, inputs)
 		}
 	}
-	return inputs
+	if f.override == nil {
+		return inputs
+	}
+	above := f.override.argument(f.override.body, "inputs")
+	if inputs == nil || above == nil {
+		return cmp.Or(above, inputs)
+	}
+	return r.apply("merge", inputs, above)
 }
 
 // deepMerge joins lists and merges maps at every depth. Of other values the upper one wins.

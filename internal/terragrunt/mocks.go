@@ -1,6 +1,7 @@
 package terragrunt
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (h *hole) output() (name string) {
 // dependencyObject is what "dependency" names. A file and those that it includes share their blocks.
 func (f *file) dependencyObject(at hcl.Range) hclsyntax.Expression {
 	r, byName := f.reader, map[string]*dependency{}
-	layers := f.child.layers()
+	layers := cmp.Or(f.overridden, f.child).layers()
 	if !slices.Contains(layers, f) {
 		layers = []*file{f}
 	}
@@ -57,7 +58,7 @@ func (f *file) dependencyObject(at hcl.Range) hclsyntax.Expression {
 		for _, block := range blocksOf(layer.body, "dependency") {
 			if r.dependencies[block] == nil {
 				d := &dependency{name: labelOf(block)}
-				if below := byName[d.name]; below != nil {
+				if below := byName[d.name]; below != nil && layer.overridden == nil { // an autoinclude's block replaces it whole
 					*d = *below
 				}
 				d.blocks, d.files = append(slices.Clip(d.blocks), block), append(slices.Clip(d.files), layer)

@@ -1,6 +1,7 @@
 package terragrunt
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -20,8 +21,11 @@ import (
 type reader struct {
 	library *config.Config // reads and names files; it has no modules
 	context *hcl.EvalContext
-	unit    *file
-	read    map[string]hclsyntax.Expression // what read_terragrunt_config gives, by path
+	// dir is the unit's directory, and top that of its repository, or "".
+	dir, top string
+	unit     *file
+	stacks   map[string]map[string]*component // by the directory of the stack file
+	read     map[string]hclsyntax.Expression  // what read_terragrunt_config gives, by path
 
 	holes        map[hclsyntax.Expression]*hole
 	sizes        map[hclsyntax.Expression]int
@@ -39,6 +43,10 @@ type file struct {
 	// child is the file that includes this one, or else this one itself.
 	child    *file
 	includes []*include
+	// override is the unit's autoinclude, whose own overridden is the unit.
+	override, overridden *file
+	// ofStack marks a stack file, and an autoinclude block in one.
+	ofStack bool
 
 	locals   hclsyntax.Attributes
 	resolved map[*hclsyntax.Attribute]hclsyntax.Expression // nil while it is being resolved
@@ -58,23 +66,27 @@ func newReader(dir string, files config.Files) (*reader, error) {
 		library: &config.Config{Dir: dir, Files: files, Sources: map[string][]byte{}},
 		read:    map[string]hclsyntax.Expression{}, holes: map[hclsyntax.Expression]*hole{}, sizes: map[hclsyntax.Expression]int{},
 		values: map[hclsyntax.Expression]outcome{}, dependencies: map[*hclsyntax.Block]*dependency{},
+		dir: filepath.ToSlash(absolute), stacks: map[string]map[string]*component{},
 	}
 	r.context = &hcl.EvalContext{Functions: funcs.Table(r.library)}
-	if r.unit, err = r.parse(path.Join(filepath.ToSlash(absolute), unitFile)); err != nil {
+	r.top, _ = repositoryOf(r.dir)
+	if r.unit, err = r.parse(path.Join(r.dir, unitFile)); err != nil {
 		return nil, err
 	}
-	return r, r.unit.readIncludes()
+	return r, errors.Join(r.unit.readIncludes(), r.readAutoInclude())
 }
 
+// parse reads a file. Of a generated one it reads the original, but as if that lay where the copy does.
 func (r *reader) parse(name string) (*file, error) {
-	source, err := r.library.ReadFile(name)
+	original := r.original(name)
+	source, err := r.library.ReadFile(original)
 	if err != nil {
 		return nil, err
 	}
 	if path.Ext(name) == ".json" {
 		return nil, fmt.Errorf("%s: Terragrunt's JSON syntax is not supported", r.library.FileName(name))
 	}
-	body, err := config.Parse(r.library.FileName(name), source)
+	body, err := config.Parse(r.library.FileName(original), source)
 	if err != nil {
 		return nil, err
 	}
@@ -105,12 +117,15 @@ func (f *file) readIncludes() error {
 	return nil
 }
 
-// layers lists the files that are merged into this one, then this one, in rising precedence.
+// layers lists the files that are merged into this one, this one and its autoinclude, in rising precedence.
 func (f *file) layers() (files []*file) {
 	for _, included := range f.includes {
 		if included.strategy != "no_merge" {
 			files = append(files, included.file)
 		}
+	}
+	if f.override != nil {
+		return append(files, f, f.override)
 	}
 	return append(files, f)
 }
@@ -119,11 +134,13 @@ func (r *reader) layers() []*file { return r.unit.layers() }
 
 func (f *file) dir() string { return path.Dir(f.path) }
 
-func (f *file) absolute(name string) string {
+func (f *file) absolute(name string) string { return absoluteFrom(f.dir(), name) }
+
+func absoluteFrom(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return path.Clean(filepath.ToSlash(name))
 	}
-	return path.Join(f.dir(), filepath.ToSlash(name))
+	return path.Join(dir, filepath.ToSlash(name))
 }
 
 func blocksOf(body *hclsyntax.Body, kind string) []*hclsyntax.Block {

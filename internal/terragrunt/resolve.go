@@ -1,7 +1,6 @@
 package terragrunt
 
 import (
-	"path"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -146,9 +145,9 @@ func (s scope) reference(expr *hclsyntax.ScopeTraversalExpr) hclsyntax.Expressio
 	case root == "include":
 		named = s.includeObject(at)
 	case root == "values":
-		if values, err := r.parse(path.Join(r.unit.dir(), "terragrunt.values.hcl")); err == nil {
-			named = values.definitions(values.body.Attributes, at)
-		}
+		named = s.values(at)
+	case s.ofStack && (root == "unit" || root == "stack"):
+		named = s.componentPaths(root, at)
 	default:
 		named = r.hole(at, &hole{what: root})
 	}

@@ -2,7 +2,6 @@ package terragrunt
 
 import (
 	"errors"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func RunOf(dir string) Run {
 		return run
 	}
 	for name, file := range files.generated {
-		if file.text.IsKnown() || !slices.Contains([]string{".tf", ".tofu"}, path.Ext(strings.TrimSuffix(name, ".json"))) {
+		if file.text.IsKnown() || !isConfiguration(name) {
 			continue
 		}
 		if match := backendInText.FindSubmatch(file.At.SliceBytes(file.Source)); match != nil {
@@ -110,6 +109,9 @@ func (r *reader) varFiles() (names []string) {
 			}
 		}
 		names = slices.Concat(names, extra.strings("required_var_files"), extra.strings("optional_var_files"))
+	}
+	for i, name := range names {
+		names[i] = r.original(r.unit.absolute(name))
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !exists(r.library.Files, name) })
 }

@@ -18,10 +18,8 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// view works out which files Terragrunt would put in the working directory.
-func (r *reader) view() *view {
-	v := &view{library: r.library, module: ".", generated: map[string]*generated{}}
-	var source *hclsyntax.Attribute
+// sourceArgument gives the source of the unit's module, evaluated, or nil if it has none.
+func (r *reader) sourceArgument() (source *hclsyntax.Attribute) {
 	for _, f := range r.layers() {
 		for _, settings := range blocksOf(f.body, "terraform") {
 			if written := settings.Body.Attributes["source"]; written != nil {
@@ -31,10 +29,17 @@ func (r *reader) view() *view {
 			}
 		}
 	}
-	if source != nil {
+	return source
+}
+
+// view works out which files Terragrunt would put in the working directory.
+func (r *reader) view() *view {
+	own := r.library.FileName(r.original(r.dir))
+	v := &view{library: r.library, unit: own, module: own, generated: map[string]*generated{}}
+	if source := r.sourceArgument(); source != nil {
 		var pkg string
 		pkg, v.subdir = splitSource(config.Text(source))
-		v.module = r.library.FileName(path.Join(r.unit.absolute(pkg), v.subdir))
+		v.module = r.library.FileName(r.original(path.Join(r.unit.absolute(pkg), v.subdir)))
 		if _, _, err := r.library.Files.List(v.module); pkg == "" || err != nil && !strings.HasPrefix(pkg, ".") {
 			v.module, v.remote = path.Join(config.SourceDir, v.subdir), source
 		}

@@ -26,6 +26,9 @@ const (
 	cacheName = ".terragrunt-cache"
 )
 
+// ErrNotDownloaded marks a unit whose remote source is not in the cache.
+var ErrNotDownloaded = errors.New("run terragrunt init to download the unit's source")
+
 // Find gives the unit's directory, given that or a directory inside its cache.
 func Find(dir string) (unit string, found bool) {
 	absolute, err := filepath.Abs(dir)
@@ -67,12 +70,12 @@ func Load(dir string, opts config.Options, variables map[string]cty.Value) (*con
 	}
 	given := r.varFiles()
 	for _, name := range opts.VarFiles {
-		given = append(given, r.unit.absolute(name))
+		given = append(given, r.original(r.unit.absolute(name)))
 	}
 	opts.Files, opts.Rename, opts.Generated, opts.VarFiles = files, files.name, files.origin, given
 	cfg, err := config.Load(unitDir, opts)
 	if errors.Is(err, config.ErrNoConfiguration) && files.remote != nil {
-		err = fmt.Errorf("%w: run terragrunt init to download the unit's source", err)
+		err = fmt.Errorf("%w: %w", err, ErrNotDownloaded)
 	}
 	if err != nil {
 		return nil, err
@@ -100,4 +103,10 @@ func stringsIn(v cty.Value) (found []string) {
 func exists(files config.Files, name string) bool {
 	file, err := files.Open(name)
 	return err == nil && file.Close() == nil
+}
+
+// present is exists, for a directory too.
+func present(files config.Files, name string) bool {
+	_, _, err := files.List(name)
+	return err == nil || exists(files, name)
 }

@@ -20,6 +20,7 @@ import (
 // is read from the cache.
 type view struct {
 	library   *config.Config
+	unit      string // where the unit's own files are: ".", unless a stack file has them copied
 	module    string // relative to the unit
 	subdir    string // the module's place in its source
 	remote    *hclsyntax.Attribute
@@ -39,7 +40,11 @@ func (v *view) name(name string) string {
 	switch {
 	case filepath.IsAbs(name):
 		return v.library.FileName(name)
-	case isInstalled(name), name == config.LockFile, v.generated[name] != nil, filepath.IsLocal(name) && exists(v.library.Files, name):
+	case isInstalled(name), name == config.LockFile, v.generated[name] != nil:
+		return name
+	case filepath.IsLocal(name) && exists(v.library.Files, path.Join(v.unit, name)):
+		return path.Join(v.unit, name)
+	case filepath.IsLocal(name) && v.unit != "." && exists(v.library.Files, name):
 		return name
 	}
 	return path.Join(v.module, name)
@@ -81,6 +86,7 @@ func (v *view) List(dir string) (files, dirs []string, err error) {
 	add(v.library.Files, path.Join(v.module, dir))
 	if filepath.IsLocal(dir) {
 		add(v.library.Files, dir)
+		add(v.library.Files, path.Join(v.unit, dir))
 	}
 	if v.cache != nil && (v.remote != nil || isInstalled(dir)) {
 		add(v.cache, dir)

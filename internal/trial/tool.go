@@ -1,15 +1,18 @@
 // Package trial runs Terraform or OpenTofu: the user's own plan, and plans of a scratch copy that
-// holds proposed edits. It runs init, plan and validate, and nothing else.
+// holds proposed edits. It runs init, plan and validate, and has Terragrunt generate and list its
+// units. It runs nothing else.
 package trial
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const lockFile = ".terraform.lock.hcl"
@@ -45,7 +48,7 @@ func Find(name string, preferTofu bool) (Tool, error) {
 	return Tool{}, ErrNoTool
 }
 
-// Terragrunt locates that program, for Plan alone. It is told to run binary, if that is not "".
+// Terragrunt locates that program, which never plans a scratch copy. It is told to run binary, if that is not "".
 func Terragrunt(binary string) (Tool, error) {
 	tool, err := lookPath("terragrunt")
 	if err != nil {
@@ -79,3 +82,17 @@ func UsesTofu(dir string) bool {
 
 // Name is the binary's file name, for messages.
 func (t Tool) Name() string { return filepath.Base(t.path) }
+
+// Output runs the tool in dir, and gives what it prints. The error quotes its log.
+func (t Tool) Output(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	cmd := t.interruptible(ctx, args...)
+	cmd.Dir, cmd.Env = dir, append(cmd.Env, "TG_NO_COLOR=true", "TG_NON_INTERACTIVE=true", "TG_LOG_LEVEL=error", "TG_LOG_FORMAT=bare")
+	output, err := cmd.Output()
+	if exit, ran := errors.AsType[*exec.ExitError](err); ran {
+		err = fmt.Errorf("%w: %s", err, strings.Join(strings.Fields(string(exit.Stderr)), " "))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s %s failed: %w", t.Name(), strings.Join(args, " "), err)
+	}
+	return output, nil
+}
