@@ -106,7 +106,7 @@ func (a *analyzer) compare(ch *instanceChange, arg *argument, thorough bool) boo
 	diverged := len(ch.links) > count
 	a.taint(ch, arg.now, path)
 	mismatches := slices.DeleteFunc(trace.Mismatches(arg.old, arg.before, arg.after), func(m trace.Mismatch) bool {
-		return !thorough && a.isEffect(ch, arg, m, diverged) || m.Node.Unstable() && !m.Node.Known()
+		return !thorough && a.isEffect(ch, arg, m, diverged)
 	})
 	for _, mismatch := range a.settleWithoutEdit(ch, arg, mismatches) {
 		at := slices.Concat(path, mismatch.Path)

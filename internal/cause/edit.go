@@ -48,7 +48,7 @@ func (a *analyzer) prior(s *invert.Suspect) float64 {
 	switch {
 	case s.Kind == invert.Answer && a.Plan.Form == plan.Saved:
 		factor = 0.5 // the lookup is new
-	case s.Kind == invert.Answer, s.Kind == invert.Given:
+	case s.Kind == invert.Answer, s.Kind == invert.Given, s.Kind == invert.Clock:
 	case a.upgraded(s.Module):
 		factor = factorUpgraded
 	case a.keptVersion(s.Module):
@@ -90,6 +90,8 @@ func (a *analyzer) edit(ch *instanceChange, l *link) (*Cause, *trace.Trail) {
 	}
 	var c *Cause
 	switch {
+	case best.Kind == invert.Clock:
+		c = a.timePassed(best.Source)
 	case best.Kind == invert.Answer:
 		c = a.answered(ch, l, best)
 	case best.Module.Downloaded:

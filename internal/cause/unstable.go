@@ -28,3 +28,12 @@ func (a *analyzer) unstable(source *trace.Source) *Cause {
 		Summary: source.Name + "() gives a new value on every run, so this plan never comes out empty",
 	})
 }
+
+// timePassed is the cause where a date or a comparison that is made from plantimestamp() has another value than at the last apply.
+func (a *analyzer) timePassed(source *trace.Source) *Cause {
+	return a.intern("time", &Cause{
+		Kind: Unstable, At: source.At,
+		Summary: "Time has passed since the last apply, so what is made from plantimestamp() has another value",
+		Advice:  "if it should not follow the date, keep the first value in a time_static resource",
+	})
+}

@@ -89,7 +89,7 @@ func (t tree) hash(name string, digest digest) (cty.Value, error) {
 	content := &io.LimitedReader{R: file, N: maxHashedSize + 1}
 	sum, err := digest.of(content)
 	if content.N == 0 {
-		return cty.UnknownVal(cty.String), nil
+		return cty.NilVal, errTooLarge
 	}
 	return cty.StringVal(sum), err
 }
@@ -105,7 +105,7 @@ func (t tree) glob(args []cty.Value) (cty.Value, error) {
 	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
 		names, dirs, _ := t.Files.List(path.Join(root, queue[0])) // a missing directory holds no match
 		if listed += len(names) + len(dirs); listed > maxListed {
-			return cty.UnknownVal(cty.Set(cty.String)), nil
+			return cty.NilVal, errTooLarge
 		}
 		for _, name := range names {
 			if name = path.Join(queue[0], name); doublestar.MatchUnvalidated(pattern, name) {

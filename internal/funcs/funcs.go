@@ -6,6 +6,7 @@ package funcs
 
 import (
 	"maps"
+	"sync"
 
 	"github.com/hashicorp/go-cty-funcs/crypto"
 	"github.com/hashicorp/go-cty-funcs/encoding"
@@ -26,12 +27,19 @@ type table = map[string]function.Function
 // depends on the moment or the machine give an unknown. Templates are left to the caller, since
 // they need its evaluator.
 func Table(cfg *config.Config) map[string]function.Function {
+	all := maps.Clone(pure())
+	maps.Copy(all, files(cfg))
+	return all
+}
+
+// pure holds the functions that are the same for every configuration.
+var pure = sync.OnceValue(func() table {
 	all := table{}
-	for _, family := range []table{library, guarded, collections, conversions, texts, encodings, networks, hashes(), files(cfg)} {
+	for _, family := range []table{library, guarded, collections, conversions, texts, encodings, networks, hashes(), assumptions()} {
 		maps.Copy(all, family)
 	}
 	return all
-}
+})
 
 var library = table{
 	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "log": stdlib.LogFunc,

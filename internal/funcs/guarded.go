@@ -7,12 +7,19 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tfblame/tfblame/internal/config"
 )
 
 // maxResult bounds the functions with which one short call could fill the memory.
 const maxResult = 1_000_000
 
 var errTooLarge = errors.New("the result would be too large")
+
+// IsLimit reports whether a function gave up at one of this package's limits, where Terraform's would have a result.
+func IsLimit(err error) bool {
+	return errors.Is(err, errTooLarge) || errors.Is(err, errTooDeep) || errors.Is(err, config.ErrTooLarge)
+}
 
 var guarded = table{
 	"contains":   guard(stdlib.ContainsFunc, refuseNull),

@@ -54,14 +54,14 @@ func (v *inverter) behindMismatch(parts []*trace.Node, m trace.Mismatch) []Suspe
 			continue
 		}
 		share := overlap(own, held)
-		factor := share * (0.7 + 0.3*overlap(value.Texts(part.Within.Value()), around))
+		factor := share * (1 - shareOfNeighbours + shareOfNeighbours*overlap(value.Texts(part.Within.Value()), around))
 		switch {
-		case share < 0.4:
+		case share < leastOverlap:
 		case m.Kind == trace.Lacking && part.IsSequence():
-			found = append(found, anyOf(factor, either(nil, v.held(part, loss{value: m.Stored}, nil)...))...)
+			found = append(found, scaled(factor, v.held(part, loss{value: m.Stored}, nil))...)
 		case m.Kind == trace.Lacking:
 		case m.Stored.IsNull() && part.IsCollection() == m.Node.IsCollection():
-			found = append(found, anyOf(factor, either(nil, v.absent(part, nil)...))...)
+			found = append(found, scaled(factor, v.absent(part, nil))...)
 		case !part.IsCollection() && value.IsSequence(m.Stored):
 			found = append(found, anyOf(factor, v.was(part.Within, m.Stored, nil))...)
 		case !part.IsCollection() && !m.Node.IsCollection():
@@ -80,7 +80,7 @@ func (v *inverter) behindText(parts []*trace.Node, current, old cty.Value) []Sus
 		text, _ := part.Text()
 		start := strings.Index(now, text)
 		if end := len(now) - start - len(text); text != "" && start >= 0 && start <= prefix && end <= suffix {
-			found = append(found, anyOf(1, v.was(part, cty.StringVal(then[start:len(then)-end]), nil))...)
+			found = append(found, slices.Concat(v.was(part, cty.StringVal(then[start:len(then)-end]), nil)...)...)
 		}
 	}
 	return found
@@ -114,7 +114,7 @@ func AgainstAnswer(n *trace.Node, document cty.Value) []Alternatives {
 		text, _ := part.Text()
 		suspects := v.absent(part, nil)
 		if old, ok := nearestLost(text, document, part, given); ok {
-			suspects = anyOf(1, v.was(part, cty.StringVal(old), nil))
+			suspects = slices.Concat(v.was(part, cty.StringVal(old), nil)...)
 		}
 		questions = append(questions, either(nil, suspects...)...)
 	}
@@ -155,10 +155,9 @@ func wordsOf(v cty.Value) map[string]bool {
 
 // nearestLost is the old value that no argument gives any more and that most resembles text.
 func nearestLost(text string, document cty.Value, part *trace.Node, given map[string]bool) (old string, ok bool) {
-	// Next to the only element of a list, any resemblance will do.
-	least := 0.3
+	least := leastResemblance
 	if part.Within.Len() == 1 {
-		least = 0.1
+		least = leastInSoleElement
 	}
 	for _, candidate := range value.Texts(document) {
 		if resemblance := value.Resemblance(text, candidate); !given[candidate] && resemblance > least {

@@ -1,6 +1,8 @@
 package invert
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
@@ -58,7 +60,7 @@ func favourNeighbours(x *trace.Expansion, suspects []Suspect, lost string) {
 	if best == 0 {
 		return
 	}
-	for _, neighbour := range anyOf(1, Rekeyed(x, nearest, addr.NameKey(lost))) {
+	for _, neighbour := range slices.Concat(Rekeyed(x, nearest, addr.NameKey(lost))...) {
 		var innermost *Suspect
 		for i := range suspects {
 			s := &suspects[i]
@@ -68,7 +70,7 @@ func favourNeighbours(x *trace.Expansion, suspects []Suspect, lost string) {
 			}
 		}
 		if innermost != nil {
-			innermost.Weight *= 1.2
+			innermost.Weight *= factorNeighbour
 		}
 	}
 }

@@ -50,7 +50,7 @@ func (v *inverter) mismatch(m trace.Mismatch, trail *trace.Trail) []Alternatives
 	case trace.Lacking:
 		return either(nil, v.held(m.Node, loss{value: m.Stored}, trail)...)
 	case trace.Renamed:
-		return either(v.was(m.Node.Within.Label(m.Node.Key), m.Stored, trail), anyOf(factorVague, either(nil, v.absent(m.Node, trail)...))...)
+		return either(v.was(m.Node.Within.Label(m.Node.Key), m.Stored, trail), scaled(factorVague, v.absent(m.Node, trail))...)
 	}
 	return v.scalar(m.Node, m.Stored, trail)
 }
@@ -82,7 +82,7 @@ func (v *inverter) scalar(n *trace.Node, old cty.Value, trail *trace.Trail) []Al
 
 // descend follows passes down to the core. On the way it gathers the edits by which another value
 // was chosen, one whose part at path was old.
-func (v *inverter) descend(n *trace.Node, path []addr.Key, old cty.Value, trail *trace.Trail, found *[]Suspect) (*trace.Node, *trace.Trail) {
+func (v *inverter) descend(n *trace.Node, path addr.Path, old cty.Value, trail *trace.Trail, found *[]Suspect) (*trace.Node, *trace.Trail) {
 	for ; n.Op == trace.OpPass; n = n.Inner {
 		if next := trail.Through(n); next != trail {
 			*found = append(*found, redirected(n, path, old, trail))
@@ -93,28 +93,28 @@ func (v *inverter) descend(n *trace.Node, path []addr.Key, old cty.Value, trail 
 			continue
 		}
 		if value.Empty(old) && !n.Missing() {
-			*found = append(*found, anyOf(absenceFactor(old, path), either(nil, v.admitted(n, trail)...))...)
+			*found = append(*found, scaled(absenceFactor(old, path), v.admitted(n, trail))...)
 		}
 		if !v.spent() {
-			_, trail = v.descend(n.Within, append([]addr.Key{n.Key}, path...), old, trail, found)
+			_, trail = v.descend(n.Within, append(addr.Path{n.Key}, path...), old, trail, found)
 		}
 	}
 	return n, trail
 }
 
 // absenceFactor ranks a new member below a new value of it, and a new parent below a new member.
-func absenceFactor(old cty.Value, path []addr.Key) float64 {
+func absenceFactor(old cty.Value, path addr.Path) float64 {
 	factor := 1.0
 	if !old.IsNull() {
-		factor = 0.8
+		factor = factorWasEmpty
 	}
 	if len(path) > 0 {
-		factor *= 0.7
+		factor *= factorNewParent
 	}
 	return factor
 }
 
-func (v *inverter) rechosen(n *trace.Node, path []addr.Key, old cty.Value, trail *trace.Trail) []Suspect {
+func (v *inverter) rechosen(n *trace.Node, path addr.Path, old cty.Value, trail *trace.Trail) []Suspect {
 	c := n.Choice
 	if c == nil {
 		return nil
@@ -124,7 +124,7 @@ func (v *inverter) rechosen(n *trace.Node, path []addr.Key, old cty.Value, trail
 		case trace.Fits(part, old) && !value.Empty(old):
 			return factorConfirmed
 		case trace.Fits(part, old):
-			return 1
+			return factorPlausible
 		case !part.Known() && !part.Failed():
 			return factorVague
 		}
@@ -136,7 +136,7 @@ func (v *inverter) rechosen(n *trace.Node, path []addr.Key, old cty.Value, trail
 	}
 	for _, skipped := range c.Skipped {
 		if !old.IsNull() {
-			found = append(found, anyOf(1, v.was(skipped.At(path...), old, trail))...)
+			found = append(found, slices.Concat(v.was(skipped.At(path...), old, trail)...)...)
 		}
 	}
 	return found
@@ -161,7 +161,7 @@ func (v *inverter) switched(n *trace.Node, trail *trace.Trail, rate func(option 
 			if key == n.Key || len(found) > 0 {
 				continue
 			}
-			if factor := rate(n.Within.Member(key)); factor >= 1 {
+			if factor := rate(n.Within.Member(key)); factor >= factorPlausible {
 				found = anyOf(factor, v.was(c.Selector, value.OfKey(key), trail))
 			}
 		}
@@ -191,7 +191,7 @@ func (v *inverter) origin(n *trace.Node, old cty.Value, trail *trace.Trail) []Al
 	case trace.OpSource:
 		return either(nil, fromOutside(n, old, trail)...)
 	case trace.OpPart:
-		return v.scalar(n.Inputs[0], value.With(n.Inputs[0].Value(), []addr.Key{n.Key}, old), trail)
+		return v.scalar(n.Inputs[0], value.With(n.Inputs[0].Value(), addr.Path{n.Key}, old), trail)
 	case trace.OpCall:
 		return v.call(n, old, trail)
 	}
@@ -226,6 +226,8 @@ func fromOutside(n *trace.Node, old cty.Value, trail *trace.Trail) []Suspect {
 	s := Suspect{Exact: old != cty.NilVal, Old: old, At: source.At, Module: n.Module(), Name: source.Name, Node: n, Source: source, Trail: trail}
 	whole, assumed := source.AssumedAnswer()
 	switch {
+	case source.Kind == trace.Unstable && source.Name == "plantimestamp":
+		s.Kind, s.Weight, s.Exact = Clock, weightClockUnseen, false
 	case source.Kind == trace.Input:
 		s.Kind, s.Weight, whole = Given, weightLiteral, t.Given(source.Name)
 	case assumed, source.Kind == trace.Attribute && source.Instance.Mode == addr.Data && !source.InPlan():
@@ -285,10 +287,10 @@ func (v *inverter) vague(n *trace.Node, trail *trace.Trail) []Suspect {
 		}
 		factor := 1.0
 		if control {
-			factor = 0.5
+			factor = factorDeciding
 		}
 		if at.IsKey() {
-			factor *= 0.5
+			factor *= factorKey
 		}
 		if len(found) < maxInversion {
 			found = append(found, anyOf(factor, []Alternatives{suspects})...)

@@ -12,31 +12,30 @@ import (
 )
 
 // redirected is the suspicion that a reference named something else, whose part at path was old.
-func redirected(n *trace.Node, path []addr.Key, old cty.Value, trail *trace.Trail) Suspect {
+func redirected(n *trace.Node, path addr.Path, old cty.Value, trail *trace.Trail) Suspect {
 	s := Suspect{Kind: Redirected, At: n.Expr.Range(), Module: n.Module(), Old: old, Exact: old != cty.NilVal, Node: n, Trail: trail, Weight: weightReference}
 	if !s.Exact || value.Empty(old) {
 		return s
 	}
-	traversal := n.Expr.(*hclsyntax.ScopeTraversalExpr).Traversal
+	reference, _ := addr.ParseReference(n.Expr.(*hclsyntax.ScopeTraversalExpr).Traversal)
 	part := n.At(path...)
 	source := part.Core.Source
-	switch root := traversal.RootName(); {
-	case source != nil && source.Kind == trace.Attribute && (root == source.Instance.Type || root == "data"):
-		// The reference that names the resource is likelier than those that hand its value on.
-		s.Source, s.Weight = source, s.Weight*1.5
+	switch {
+	case source != nil && source.Kind == trace.Attribute && reference.Kind == addr.ToResource && reference.Type == source.Instance.Type:
+		s.Source, s.Weight = source, s.Weight*factorNamesResource
 		if otherObjectHolds(n, source, old) {
 			s.Weight = weightReference * factorLookAlike
 		}
-	case len(traversal) > 1 && (root == "var" || root == "local") && unusedValueHolds(n, root, old):
+	case (reference.Kind == addr.ToVariable || reference.Kind == addr.ToLocal) && unusedValueHolds(n, reference.Kind, old):
 		s.Weight *= factorLookAlike
 	case otherKeyHolds(n, path, old):
-		s.Weight *= 3
+		s.Weight *= factorOtherKey
 	}
 	return s
 }
 
 // otherKeyHolds reports whether another key in a step of the reference leads to the value.
-func otherKeyHolds(n *trace.Node, path []addr.Key, old cty.Value) bool {
+func otherKeyHolds(n *trace.Node, path addr.Path, old cty.Value) bool {
 	for step := n.Inner; step.Op == trace.OpPass && step.Expr == nil && step.Within != nil; step = step.Within {
 		if step.Within.Len() <= maxCompared && step.Within.Core.Op == trace.OpCollection {
 			for _, key := range step.Within.Keys() {
@@ -45,7 +44,7 @@ func otherKeyHolds(n *trace.Node, path []addr.Key, old cty.Value) bool {
 				}
 			}
 		}
-		path = append([]addr.Key{step.Key}, path...)
+		path = append(addr.Path{step.Key}, path...)
 	}
 	return false
 }
@@ -66,8 +65,8 @@ func otherObjectHolds(n *trace.Node, source *trace.Source, old cty.Value) bool {
 }
 
 // unusedValueHolds reports whether a variable or local that nothing refers to any more holds the value.
-func unusedValueHolds(n *trace.Node, root string, old cty.Value) bool {
-	return !n.Module().Downloaded && slices.ContainsFunc(n.UnusedBeside(root), func(unused *trace.Node) bool {
+func unusedValueHolds(n *trace.Node, kind addr.ReferenceKind, old cty.Value) bool {
+	return !n.Module().Downloaded && slices.ContainsFunc(n.UnusedBeside(kind), func(unused *trace.Node) bool {
 		return !unused.IsCollection() && value.Same(unused.Value(), old)
 	})
 }

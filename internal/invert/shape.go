@@ -29,11 +29,11 @@ func (v *inverter) absent(member *trace.Node, trail *trace.Trail) []Suspect {
 		case !option.Known():
 			return factorVague
 		case option.IsMapping() && option.Member(member.Key).Missing(), option.Len() == 0:
-			return 1
+			return factorPlausible
 		case option.IsMapping(), slices.ContainsFunc(option.Members(), func(m *trace.Node) bool { return value.Same(m.Value(), member.Value()) }):
 			return 0
 		}
-		return 0.8
+		return factorOtherLength
 	}
 	var found []Suspect
 	inner := trail
@@ -45,7 +45,7 @@ func (v *inverter) absent(member *trace.Node, trail *trace.Trail) []Suspect {
 		}
 		if n.Within != nil {
 			// The whole collection may be new, or come from a parent that another choice picked.
-			found = append(found, anyOf(0.7, either(nil, v.admitted(n, inner)...))...)
+			found = append(found, scaled(factorNewParent, v.admitted(n, inner))...)
 			found = append(found, v.rerouted(n, nil, inner, lacks)...)
 		}
 	}
@@ -59,15 +59,15 @@ func (v *inverter) displaced(n *trace.Node, trail *trace.Trail) []Suspect {
 		if missing := skipped.Core; missing.Op == trace.OpMissing && missing.Source != nil {
 			found = append(found, unpassed(missing, cty.NilVal, trail))
 		} else if missing.Op == trace.OpMissing {
-			found = append(found, anyOf(factorVague, either(nil, v.held(missing.Within, loss{key: missing.Key}, trail)...))...)
+			found = append(found, scaled(factorVague, v.held(missing.Within, loss{key: missing.Key}, trail))...)
 		}
 	}
 	return found
 }
 
 // rerouted finds the edits by which a choice above a member picked a collection whose part at path rates well.
-func (v *inverter) rerouted(member *trace.Node, path []addr.Key, trail *trace.Trail, rate func(*trace.Node) float64) []Suspect {
-	path = append([]addr.Key{member.Key}, path...)
+func (v *inverter) rerouted(member *trace.Node, path addr.Path, trail *trace.Trail, rate func(*trace.Node) float64) []Suspect {
+	path = append(addr.Path{member.Key}, path...)
 	var found []Suspect
 	for n := member.Within; n.Op == trace.OpPass && !v.spent(); n = n.Inner {
 		if n.Choice != nil {
@@ -90,7 +90,7 @@ func (v *inverter) admitted(member *trace.Node, trail *trace.Trail) []Suspect {
 		if !n.IsCollection() || n.Op == trace.OpFixed {
 			return nil
 		}
-		return anyOf(1, v.origin(n, value.With(n.Value(), []addr.Key{member.Key}, cty.NilVal), trail))
+		return slices.Concat(v.origin(n, value.With(n.Value(), addr.Path{member.Key}, cty.NilVal), trail)...)
 	}
 	i, ok := n.Collection.Find(member.Key)
 	if !ok || v.spent() {
@@ -102,7 +102,7 @@ func (v *inverter) admitted(member *trace.Node, trail *trace.Trail) []Suspect {
 		found = append(found, added(n, i, trail))
 	}
 	if s.Guard != nil {
-		found = append(found, anyOf(1, v.was(s.Guard, cty.False, trail))...)
+		found = append(found, slices.Concat(v.was(s.Guard, cty.False, trail)...)...)
 	}
 	if s.Label != nil && s.Label.Core.Op != trace.OpFixed && (b.Rekeyed || b.Written && s.Label.Op != trace.OpLiteral) {
 		found = append(found, anyOf(factorVague, v.was(s.Label, cty.NilVal, trail))...)
@@ -110,13 +110,12 @@ func (v *inverter) admitted(member *trace.Node, trail *trace.Trail) []Suspect {
 	for _, from := range append(slices.Clip(s.Factors), s.From) {
 		found = append(found, v.absent(from, trail)...)
 	}
-	if b.Typed && s.From != nil && b.Rekeyed && !s.From.IsCollection() {
-		// compact drops a member that is empty.
-		found = append(found, anyOf(0.6, v.was(s.From, value.Null, trail))...)
+	if b.ByValue && s.From != nil && !s.From.IsCollection() {
+		found = append(found, anyOf(factorWasBlank, v.was(s.From, value.Null, trail))...)
 	}
 	for _, input := range b.Inputs {
 		if b.Counted {
-			found = append(found, anyOf(1, v.was(input, cty.NumberIntVal(int64(i)), trail))...)
+			found = append(found, slices.Concat(v.was(input, cty.NumberIntVal(int64(i)), trail)...)...)
 		} else {
 			found = append(found, v.nudged(input, -1, trail)...)
 		}
@@ -127,7 +126,7 @@ func (v *inverter) admitted(member *trace.Node, trail *trace.Trail) []Suspect {
 // nudged suspects a bound of being one off, or else any other value.
 func (v *inverter) nudged(bound *trace.Node, by float64, trail *trace.Trail) []Suspect {
 	if number, ok := value.Number(bound.Value()); ok && number+by > 0 {
-		return anyOf(0.8, v.was(bound, cty.NumberFloatVal(number+by), trail))
+		return anyOf(factorOffByOne, v.was(bound, cty.NumberFloatVal(number+by), trail))
 	}
 	return anyOf(factorVague, v.was(bound, cty.NilVal, trail))
 }
@@ -163,7 +162,7 @@ func (v *inverter) held(collection *trace.Node, lost loss, trail *trace.Trail) [
 		case named && option.IsMapping(), slices.ContainsFunc(option.Members(), func(m *trace.Node) bool { return trace.Fits(m, lost.value) }):
 			return factorConfirmed
 		case option.Len() > collection.Len():
-			return 1
+			return factorPlausible
 		}
 		return factorVague
 	}
@@ -184,7 +183,7 @@ func (v *inverter) held(collection *trace.Node, lost loss, trail *trace.Trail) [
 	if n.Op != trace.OpCollection {
 		return append(found, v.heldByValue(n, lost, trail)...)
 	}
-	return append(found, v.heldByBox(n, lost, trail)...)
+	return append(found, v.heldByCollection(n, lost, trail)...)
 }
 
 func (v *inverter) heldByValue(n *trace.Node, lost loss, trail *trace.Trail) []Suspect {
@@ -199,14 +198,14 @@ func (v *inverter) heldByValue(n *trace.Node, lost loss, trail *trace.Trail) []S
 	if member == cty.NilVal {
 		member = standIn(n)
 	}
-	found := anyOf(1, v.origin(n, value.With(n.Value(), []addr.Key{key}, member), trail))
+	found := slices.Concat(v.origin(n, value.With(n.Value(), addr.Path{key}, member), trail)...)
 	for i := range found {
 		found[i].Exact = found[i].Exact && lost.value != cty.NilVal
 	}
 	return found
 }
 
-func (v *inverter) heldByBox(n *trace.Node, lost loss, trail *trace.Trail) []Suspect {
+func (v *inverter) heldByCollection(n *trace.Node, lost loss, trail *trace.Trail) []Suspect {
 	b := n.Collection
 	var found []Suspect
 	if b.Written {
@@ -217,13 +216,13 @@ func (v *inverter) heldByBox(n *trace.Node, lost loss, trail *trace.Trail) []Sus
 		s := &b.Dropped[i]
 		switch {
 		case s.DroppedForItsValue() && lost.value != cty.NilVal:
-			found = append(found, anyOf(1, v.was(s.Guard, lost.value, trail))...)
+			found = append(found, slices.Concat(v.was(s.Guard, lost.value, trail)...)...)
 		case s.DroppedForItsValue():
 			found = append(found, anyOf(factorVague, v.was(s.Guard, cty.NilVal, trail))...)
 		case named && b.Named && s.Name == name, !b.Named && trace.Fits(s.Value(), lost.value):
 			found = append(found, anyOf(factorConfirmed, v.was(s.Guard, cty.True, trail))...)
 		case !named || !b.Named:
-			found = append(found, anyOf(0.7, v.was(s.Guard, cty.True, trail))...)
+			found = append(found, anyOf(factorOtherDropped, v.was(s.Guard, cty.True, trail))...)
 		}
 	}
 	for _, base := range b.Bases[:min(len(b.Bases), maxCompared)] {
@@ -231,7 +230,7 @@ func (v *inverter) heldByBox(n *trace.Node, lost loss, trail *trace.Trail) []Sus
 	}
 	for _, input := range b.Inputs {
 		if b.Counted {
-			found = append(found, anyOf(1, v.was(input, cty.NumberIntVal(int64(len(b.Entries)+1)), trail))...)
+			found = append(found, slices.Concat(v.was(input, cty.NumberIntVal(int64(len(b.Entries)+1)), trail)...)...)
 		} else {
 			found = append(found, v.nudged(input, 1, trail)...)
 		}
@@ -275,7 +274,7 @@ func removed(n *trace.Node, lost loss, trail *trace.Trail) Suspect {
 	name, named := lost.key.Name()
 	s := Suspect{Kind: Removed, At: startOf(n.Range()), Module: n.Module(), Name: name, Old: lost.value, Exact: true, Node: n, Trail: trail, Weight: weightRemoved}
 	if n.Collection.Block && len(n.Collection.Bases) > 0 {
-		s.Weight *= factorVague // a dynamic block is the likelier one to have shrunk
+		s.Weight *= factorHasDynamic
 	}
 	if n.Expr == nil {
 		return s

@@ -26,7 +26,7 @@ type Suspect struct {
 	Name string
 	// Old is cty.NilVal where it is not known.
 	Old cty.Value
-	// Node is the present value, and Source its origin for an Answer, a Given or a Redirected.
+	// Node is the present value, and Source its origin for an Answer, a Given, a Clock or a Redirected.
 	Node   *trace.Node
 	Source *trace.Source
 	Trail  *trace.Trail
@@ -45,20 +45,7 @@ const (
 	Redirected                    // a reference names something else
 	Given                         // a root variable that no file gives has another value
 	Answer                        // a data source answers otherwise, in a plan that lacks its old answer
-)
-
-// The weights of the kinds of edit, and the factors by which evidence scales them.
-const (
-	weightLiteral   = 1.0
-	weightAdded     = 0.9
-	weightAnswer    = 0.9
-	weightRemoved   = 0.8
-	weightUnpassed  = 0.35 // modules have many inputs that a call never passed
-	weightReference = 0.2
-
-	factorConfirmed = 1.3 // the option not taken holds the old value
-	factorVague     = 0.3 // nothing speaks for or against
-	factorLookAlike = 5.5 // something like the referenced object holds the old value
+	Clock                         // time has passed, so a date or a comparison made from plantimestamp() is another
 )
 
 // Switches reports whether the edit turns something on or off, rather than sizes or lists it.
@@ -86,7 +73,11 @@ func either(questions []Alternatives, alternatives ...Suspect) []Alternatives {
 
 // anyOf flattens questions into alternatives, scaled by factor.
 func anyOf(factor float64, questions []Alternatives) []Suspect {
-	suspects := slices.Concat(questions...)
+	return scaled(factor, slices.Concat(questions...))
+}
+
+// scaled multiplies the suspects' weights by factor, in place.
+func scaled(factor float64, suspects []Suspect) []Suspect {
 	for i := range suspects {
 		suspects[i].Weight *= factor
 	}

@@ -21,7 +21,7 @@ func (v *inverter) template(parts []*trace.Node, old string, trail *trace.Trail)
 			return v.aroundUnknowns(parts, old, trail)
 		}
 	}
-	return v.align(parts, texts, inLayoutOf(strings.Join(texts, ""), old), trail)
+	return v.align(parts, texts, trace.InLayoutOf(strings.Join(texts, ""), old, true), trail)
 }
 
 func (v *inverter) aroundUnknowns(parts []*trace.Node, old string, trail *trace.Trail) []Alternatives {
@@ -39,7 +39,7 @@ func (v *inverter) aroundUnknowns(parts []*trace.Node, old string, trail *trace.
 // partFactor ranks the text between interpolations below what they insert.
 func partFactor(part *trace.Node) float64 {
 	if part.Op == trace.OpLiteral {
-		return 0.8
+		return factorTemplateText
 	}
 	return 1
 }
@@ -61,7 +61,7 @@ func (v *inverter) align(parts []*trace.Node, texts []string, old string, trail 
 		if split := v.part(part, then, trail); len(questions) == 0 {
 			questions = split
 		} else {
-			questions = either(questions, anyOf(1, split)...)
+			questions = either(questions, slices.Concat(split...)...)
 		}
 	}
 	if len(questions) > 0 {
@@ -132,7 +132,7 @@ func (v *inverter) joined(separator, list *trace.Node, old string, trail *trace.
 		questions := v.was(list, cty.TupleVal(pieces), trail)
 		if len(pieces) > list.Len() {
 			// One member may have held the separator itself.
-			questions = either(questions, anyOf(0.7, v.template(parts, old, trail))...)
+			questions = either(questions, anyOf(factorHeldSeparator, v.template(parts, old, trail))...)
 		}
 		return questions
 	}
@@ -141,11 +141,11 @@ func (v *inverter) joined(separator, list *trace.Node, old string, trail *trace.
 	current := strings.Join(texts, glue)
 	for _, member := range list.Members() {
 		if text, _ := member.Text(); text != "" && (strings.Replace(current, text+glue, "", 1) == old || strings.Replace(current, glue+text, "", 1) == old) {
-			reshaped = append(reshaped, anyOf(factorConfirmed, either(nil, v.absent(member, trail)...))...)
+			reshaped = append(reshaped, scaled(factorConfirmed, v.absent(member, trail))...)
 		}
 	}
 	if prefix, suffix := value.SharedEnds(current, old); prefix+suffix == len(current) {
-		reshaped = append(reshaped, anyOf(1.2, either(nil, v.held(list, loss{}, trail)...))...)
+		reshaped = append(reshaped, scaled(factorLostFromJoin, v.held(list, loss{}, trail))...)
 	}
 	return either(v.template(parts, old, trail), append(reshaped, anyOf(factorVague, v.was(separator, cty.NilVal, trail))...)...)
 }
@@ -196,10 +196,11 @@ func literalEdits(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternativ
 		return []Alternatives{{suspect}}
 	}
 	var questions []Alternatives
-	for _, line := range differingLines(current, inLayoutOf(current, then)) {
+	first := n.FirstLine()
+	for _, line := range differingLines(current, trace.InLayoutOf(current, then, true)) {
 		one := suspect
-		if line > 0 {
-			one.At.Start = hcl.Pos{Line: min(suspect.At.Start.Line+line, suspect.At.End.Line), Column: 1}
+		if line += first; line > suspect.At.Start.Line {
+			one.At.Start = hcl.Pos{Line: min(line, suspect.At.End.Line), Column: 1}
 		}
 		one.At = startOf(one.At)
 		questions = append(questions, Alternatives{one})
@@ -237,4 +238,28 @@ func differingLines(current, old string) []int {
 		return []int{first}
 	}
 	return starts
+}
+
+// document finds the edits inside a JSON document. Keys that only the stored one has may be a
+// provider's defaults, so they count only where nothing else differs.
+func (v *inverter) document(n *trace.Node, stored cty.Value, trail *trace.Trail) []Alternatives {
+	planned := cty.NilVal
+	if v.planned != cty.NilVal {
+		if document, ok := value.Document(v.planned); ok {
+			planned = document
+		}
+	}
+	v.planned = cty.NilVal
+	mismatches := trace.Mismatches(n, stored, planned)
+	if slices.ContainsFunc(mismatches, trace.Mismatch.IsSet) {
+		mismatches = slices.DeleteFunc(mismatches, func(m trace.Mismatch) bool { return m.Kind == trace.Unset })
+	}
+	if len(mismatches) == 0 {
+		return v.was(n, stored, trail)
+	}
+	var questions []Alternatives
+	for _, mismatch := range mismatches {
+		questions = append(questions, v.mismatch(mismatch, trail)...)
+	}
+	return questions
 }

@@ -42,17 +42,8 @@ type Problem struct {
 	Prior func(*invert.Suspect) float64
 }
 
-// How tests scale a suspect's weight.
-const (
-	factorRefuted      = 0.02 // undoing it changes what the plan leaves alone
-	factorRefutedProbe = 0.1  // the same, but with a made-up old value
-	factorUntried      = 0.3  // no old value is known that explains the change
-	factorPartial      = 0.6  // its old value does not explain the change alone
-	factorWorsens      = 0.5  // undoing it takes another changed value further from its old one
-
-	rivalShare = 0.6
-	maxRivals  = 4
-)
+// maxRivals is how many other suspects are named beside the best.
+const maxRivals = 4
 
 type solver struct {
 	Problem
@@ -117,11 +108,13 @@ func untested(s *invert.Suspect) float64 {
 	if s.Exact {
 		return s.Weight
 	}
-	return s.Weight * factorUntried
+	return s.Weight * invert.FactorUntried
 }
 
 // breadth favours the edit that explains more.
-func breadth(questions int) float64 { return 1 + 0.5*math.Log(float64(max(questions, 1))) }
+func breadth(questions int) float64 {
+	return 1 + invert.FactorBreadth*math.Log(float64(max(questions, 1)))
+}
 
 type scored struct {
 	suspect *invert.Suspect
@@ -135,7 +128,7 @@ func (s *solver) settle(question *Question) {
 	for i := range question.Suspects {
 		suspect := &question.Suspects[i]
 		c := s.candidates[identify(suspect)]
-		if suspect.Weight*breadth(c.count) < best*rivalShare {
+		if suspect.Weight*breadth(c.count) < best*invert.RivalShare {
 			continue
 		}
 		entry := scored{suspect, suspect.Weight, suspect.Exact}
@@ -157,13 +150,12 @@ func (s *solver) settle(question *Question) {
 	}
 }
 
-// share is how near to the best a suspect must come to be named. Any reference on the way could
-// have been redirected, so that alone is not worth a reader's time.
+// share is how near to the best a suspect must come to be named.
 func share(s *invert.Suspect) float64 {
 	if s.Kind == invert.Redirected {
-		return 0.8
+		return invert.RivalShareReference
 	}
-	return rivalShare
+	return invert.RivalShare
 }
 
 type line struct {
@@ -184,16 +176,16 @@ func (s *solver) judge(question *Question, suspect *invert.Suspect, c *candidate
 		factor, cures := 1.0, h.cures(question)
 		switch {
 		case h.refuted && h.exact:
-			factor = factorRefuted
+			factor = invert.FactorRefuted
 		case h.refuted:
-			factor = factorRefutedProbe * factorUntried
+			factor = invert.FactorRefutedProbe
 		case !cures && suspect.Exact:
-			factor = factorPartial
+			factor = invert.FactorPartial
 		case !cures:
-			factor = factorUntried
+			factor = invert.FactorUntried
 		}
 		if h.worsens && h.exact {
-			factor *= factorWorsens
+			factor *= invert.FactorWorsens
 		}
 		if score := suspect.Weight * factor * breadth(h.support(c)); score > best.score {
 			best.score, best.strong = score, !h.refuted && (cures || suspect.Exact)

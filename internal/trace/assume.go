@@ -32,24 +32,27 @@ func (w *World) Assume(site Site, v cty.Value) *World {
 	return other
 }
 
+// assumption is the assumed value. It comes from the state, so its type is not the one that was written.
+func (w *World) assumption() *Node { return Fixed(w.assumedValue).marked(untyped) }
+
 // AssumeVariable returns a world like w in which an input variable has another value.
 func (w *World) AssumeVariable(variable *config.Variable, v cty.Value) *World {
 	return w.Assume(Site{Place: Place{variable: variable}}, v)
 }
 
-// assumeMember applies the world's assumption to the slots of the collection written at expr.
-func (w *World) assumeMember(expr hclsyntax.Expression, slots []Entry) []Entry {
+// assumeMember applies the world's assumption to the entries of the collection written at expr.
+func (w *World) assumeMember(expr hclsyntax.Expression, entries []Entry) []Entry {
 	if w.assumed.expr != expr {
-		return slots
+		return entries
 	}
 	name, named := w.assumed.Member.Name()
 	if index, _ := w.assumed.Member.Index(); named {
-		slots = slices.DeleteFunc(slots, func(s Entry) bool { return s.Name == name })
-	} else if index < len(slots) {
-		slots = slices.Delete(slots, index, index+1)
+		entries = slices.DeleteFunc(entries, func(s Entry) bool { return s.Name == name })
+	} else if index < len(entries) {
+		entries = slices.Delete(entries, index, index+1)
 	}
 	if w.assumedValue == cty.NilVal {
-		return slots
+		return entries
 	}
-	return append(slots, Entry{Name: name, node: Fixed(w.assumedValue)})
+	return append(entries, Entry{Name: name, node: w.assumption()})
 }

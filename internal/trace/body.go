@@ -3,6 +3,8 @@ package trace
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfblame/tfblame/internal/config"
 )
 
 // body gives a block as an object. Nested blocks of one type, written or dynamic, make one list.
@@ -13,10 +15,7 @@ func (e *env) body(body *hclsyntax.Body, header hcl.Range) *Node {
 	}
 	byType := map[string][]*hclsyntax.Block{}
 	for _, block := range body.Blocks {
-		name := block.Type
-		if isDynamic(block) {
-			name = block.Labels[0]
-		}
+		name := config.BlockName(block)
 		byType[name] = append(byType[name], block)
 	}
 	for name, blocks := range byType {
@@ -25,20 +24,17 @@ func (e *env) body(body *hclsyntax.Body, header hcl.Range) *Node {
 	return e.collection(nil, b)
 }
 
-func isDynamic(block *hclsyntax.Block) bool {
-	return block.Type == "dynamic" && len(block.Labels) == 1 && block.Body.Attributes["for_each"] != nil
-}
-
 func (e *env) blocks(blocks []*hclsyntax.Block, parent hcl.Range) *Node {
 	b := &Collection{Written: true, Block: true, header: parent, Rekeyed: true}
 	var unknown []*Node
 	for _, block := range blocks {
-		if !isDynamic(block) {
+		dynamic, _ := config.AsDynamic(block)
+		if dynamic.ForEach == nil {
 			b.Entries = append(b.Entries, Entry{node: e.body(block.Body, block.DefRange())})
 			continue
 		}
-		collection, slots := e.dynamic(block)
-		b.Bases, b.Entries = append(b.Bases, collection), append(b.Entries, slots...)
+		collection, entries := e.dynamic(block, dynamic)
+		b.Bases, b.Entries = append(b.Bases, collection), append(b.Entries, entries...)
 		if !collection.Known() {
 			unknown = append(unknown, collection)
 		}
@@ -49,21 +45,27 @@ func (e *env) blocks(blocks []*hclsyntax.Block, parent hcl.Range) *Node {
 	return e.collection(nil, b)
 }
 
-func (e *env) dynamic(block *hclsyntax.Block) (collection *Node, slots []Entry) {
-	forEach := block.Body.Attributes["for_each"].Expr
-	collection = e.eval(forEach)
-	iterator := block.Labels[0]
-	if named := block.Body.Attributes["iterator"]; named != nil {
-		iterator = hcl.ExprAsKeyword(named.Expr)
+func (e *env) dynamic(block *hclsyntax.Block, dynamic config.Dynamic) (collection *Node, entries []Entry) {
+	forEach := dynamic.ForEach.Expr
+	if e.loops != nil && *e.loops.stopped {
+		return e.tooLarge(forEach, limitLoops), nil
 	}
+	collection = e.eval(forEach)
 	labels, members := e.iterations(forEach, collection)
+	loops := e.enterLoop(len(members))
+	// A block's content is evaluated when it is wanted, so other work falls between its steps.
+	later := &nest{turns: loops.turns, stopped: loops.stopped}
 	for _, content := range block.Body.Blocks {
 		for i, member := range members {
-			inner := e.with(iterator, e.pair(labels[i], member))
-			slots = append(slots, Entry{node: inner.body(content.Body, block.DefRange()), From: member})
+			if !loops.turn(e.world.tracer) {
+				return e.tooLarge(forEach, limitLoops, collection), nil
+			}
+			inner := e.with(dynamic.Iterator, e.pair(labels[i], member))
+			inner.loops = later
+			entries = append(entries, Entry{node: inner.body(content.Body, block.DefRange()), From: member})
 		}
 	}
-	return collection, slots
+	return collection, entries
 }
 
 // pair is the object behind each, or behind a dynamic block's iterator.

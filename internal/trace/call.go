@@ -5,46 +5,36 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/tfblame/tfblame/internal/funcs"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
 // TemplateCall names the concatenation of a template's parts.
 const TemplateCall = "template"
 
-var operatorNames = map[*hclsyntax.Operation]string{
-	hclsyntax.OpLogicalOr: "||", hclsyntax.OpLogicalAnd: "&&", hclsyntax.OpLogicalNot: "!",
-	hclsyntax.OpEqual: "==", hclsyntax.OpNotEqual: "!=",
-	hclsyntax.OpGreaterThan: ">", hclsyntax.OpGreaterThanOrEqual: ">=",
-	hclsyntax.OpLessThan: "<", hclsyntax.OpLessThanOrEqual: "<=",
-	hclsyntax.OpAdd: "+", hclsyntax.OpSubtract: "-", hclsyntax.OpMultiply: "*",
-	hclsyntax.OpDivide: "/", hclsyntax.OpModulo: "%", hclsyntax.OpNegate: "negate",
-}
-
-var operators = func() map[string]function.Function {
-	byName := map[string]function.Function{}
-	for operation, name := range operatorNames {
-		byName[name] = operation.Impl
-	}
-	return byName
-}()
-
 func (e *env) call(expr *hclsyntax.FunctionCallExpr) *Node {
 	name := strings.TrimPrefix(expr.Name, "core::")
-	if name == "try" {
+	switch {
+	case name == "try":
 		return e.try(expr)
+	case name == "can" && len(expr.Args) == 1:
+		return e.can(expr)
+	case name == "convert" && len(expr.Args) == 2:
+		return e.convertCall(expr)
 	}
 	args := make([]*Node, 0, len(expr.Args))
 	for _, arg := range expr.Args {
 		args = append(args, e.eval(arg))
 	}
 	if last := len(args) - 1; expr.ExpandFinal && last >= 0 {
-		if !args[last].IsSequence() {
+		switch {
+		case !args[last].Known():
 			return e.opaque(expr, args...)
-		}
-		if name == "merge" || name == "concat" {
+		case !args[last].IsSequence():
+			return e.failure(expr, args...)
+		case name == "merge" || name == "concat":
 			return e.expanded(expr, name, args[:last], args[last])
 		}
 		args = append(args[:last:last], args[last].Members()...)
@@ -60,14 +50,14 @@ func (e *env) call(expr *hclsyntax.FunctionCallExpr) *Node {
 func (e *env) special(expr *hclsyntax.FunctionCallExpr, name string, args []*Node) *Node {
 	switch name {
 	case "timestamp", "plantimestamp", "uuid", "bcrypt":
-		return e.external(expr, &Source{Kind: Unstable, Name: name}, value.Unknown).marked(varies | unstable)
+		return e.unstableCall(expr, name, args)
 	case "abspath", "pathexpand":
 		return e.machinePath(expr, name, args)
 	}
 	if len(args) == 0 {
 		return nil
 	}
-	for _, family := range []func(*hclsyntax.FunctionCallExpr, string, []*Node) *Node{e.picker, e.rearranger, e.reader} {
+	for _, family := range []func(*hclsyntax.FunctionCallExpr, string, []*Node) *Node{e.picker, e.rearranger, e.reader, e.hint} {
 		if n := family(expr, name, args); n != nil {
 			return n
 		}
@@ -79,8 +69,10 @@ func (e *env) machinePath(expr hclsyntax.Expression, name string, args []*Node) 
 	if len(args) != 1 {
 		return e.failure(expr, args...)
 	}
-	if path, ok := args[0].Text(); ok && (strings.HasPrefix(path, "/") || name == "pathexpand" && !strings.HasPrefix(path, "~")) {
+	if n := e.apply(expr, name, args...); n.Known() && value.Same(n.Value(), args[0].Value()) {
 		return e.pass(expr, args[0])
+	} else if n.Known() || n.Failed() {
+		return n
 	}
 	machine := e.external(expr, &Source{Kind: Environment, Name: name + "()"}, value.Unknown).marked(unsure)
 	return e.opaque(expr, machine, args[0])
@@ -89,15 +81,11 @@ func (e *env) machinePath(expr hclsyntax.Expression, name string, args []*Node) 
 // apply computes a function or an operator from its arguments' values.
 func (e *env) apply(expr hclsyntax.Expression, name string, args ...*Node) *Node {
 	n := e.computed(expr, name, value.Unknown, args...)
-	if decided, ok := decide(name, args); ok {
-		n.value, n.own = decided, n.own&^failed
+	if name == "length" && len(args) == 1 && args[0].IsCollection() && (args[0].Core.Collection == nil || !args[0].Core.Collection.uniform) {
+		n.value, n.own = cty.NumberIntVal(int64(args[0].Len())), n.own&^failed
 		return n
 	}
 	if n.own&failed != 0 {
-		return n
-	}
-	if presumed, ok := e.presume(name, args); ok {
-		n.value = presumed
 		return n
 	}
 	values := make([]cty.Value, len(args))
@@ -106,63 +94,29 @@ func (e *env) apply(expr hclsyntax.Expression, name string, args ...*Node) *Node
 	}
 	result, outcome := e.world.tracer.compute(name, values)
 	n.value, n.isSet = result, result.Type().IsSetType()
-	return n.marked(outcome)
-}
-
-// decide settles the operations that need only part of their arguments.
-func decide(name string, args []*Node) (cty.Value, bool) {
-	switch name {
-	case "length":
-		if len(args) == 1 && args[0].IsCollection() && (args[0].Core.Collection == nil || !args[0].Core.Collection.uniform) {
-			return cty.NumberIntVal(int64(args[0].Len())), true
-		}
-	case "&&", "||":
-		for _, arg := range args {
-			if truth, ok := arg.Truth(); ok && truth == (name == "||") {
-				return cty.BoolVal(truth), true
-			}
-		}
-	case "==", "!=":
-		left, right := args[0], args[1]
-		if left.Known() && right.Known() && (left.IsNull() != right.IsNull() || typesDiffer(left.Core.Collection, right.Core.Collection)) {
-			return cty.BoolVal(name == "!="), true
-		}
+	if n.marked(outcome); n.own&dated != 0 && outcome == 0 {
+		return e.steadied(n)
 	}
-	return cty.NilVal, false
-}
-
-// typesDiffer is why `var.list == []` is false even for an empty list.
-func typesDiffer(a, b *Collection) bool {
-	return a != nil && b != nil && (a.Typed && b.Written || a.Written && b.Typed)
+	return n
 }
 
 // compute calls a function on values. One that is not known gives an unknown, never an error.
 func (t *Tracer) compute(name string, args []cty.Value) (cty.Value, marks) {
-	if (name == "==" || name == "!=") && args[0].IsWhollyKnown() && args[1].IsWhollyKnown() {
-		return cty.BoolVal(value.Same(args[0], args[1]) == (name == "==")), 0
+	implementation, ok := t.functions[name]
+	if operation := operators[name]; operation != nil {
+		implementation = operation.Impl
+	} else if !ok {
+		return value.Unknown, unsure
 	}
-	implementation, ok := operators[name]
+	converted, ok := convertArguments(implementation, args)
 	if !ok {
-		if implementation, ok = t.functions[name]; !ok {
-			return value.Unknown, unsure
-		}
-	}
-	params, converted := implementation.Params(), make([]cty.Value, len(args))
-	for i, arg := range args {
-		param := implementation.VarParam()
-		if i < len(params) {
-			param = &params[i]
-		}
-		if param == nil {
-			return value.Unknown, failed
-		}
-		var err error
-		if converted[i], err = convert.Convert(arg, param.Type); err != nil {
-			return value.Unknown, failed
-		}
+		return value.Unknown, failed
 	}
 	result, err := implementation.Call(converted)
 	switch {
+	case funcs.IsLimit(err):
+		t.meet(limitResult)
+		return value.Unknown, unsure
 	case err != nil && strings.HasPrefix(name, "file"):
 		// The plan was made, so the file was there, though it is not here.
 		return value.Unknown, unsure
@@ -170,6 +124,27 @@ func (t *Tracer) compute(name string, args []cty.Value) (cty.Value, marks) {
 		return value.Unknown, failed
 	case !result.IsKnown():
 		return value.Unknown, 0
+	case result.Type() == cty.String && !result.IsNull() && len(result.AsString()) > maxText:
+		t.meet(limitText)
+		return value.Unknown, unsure
 	}
 	return result, 0
+}
+
+func convertArguments(f function.Function, args []cty.Value) ([]cty.Value, bool) {
+	params, converted := f.Params(), make([]cty.Value, len(args))
+	for i, arg := range args {
+		param := f.VarParam()
+		if i < len(params) {
+			param = &params[i]
+		}
+		if param == nil {
+			return nil, false
+		}
+		var ok bool
+		if converted[i], ok = convertValue(arg, param.Type); !ok {
+			return nil, false
+		}
+	}
+	return converted, true
 }

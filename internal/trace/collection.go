@@ -12,16 +12,18 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A Collection is a collection. Beside its members it records why each is there, and so explains its shape.
+// A Collection is the members of a list, a map or the like. It also records why each is there, and so explains its shape.
 type Collection struct {
-	Named   bool // slots are sorted by name
-	Typed   bool // a list, set or map, which == tells from a tuple or an object
+	Named   bool // a map or an object, whose Entries are sorted by name
 	Written bool // the members are written out at the Node's expression, or under header
 	Block   bool // a block's body, or a list of blocks
+	Counted bool // Inputs[0] is the number of members
+	ByValue bool // the members' values decide which of them there are, or their order
 	uniform bool // the keys are unknown, and one member stands for all
-	Counted bool // inputs[0] is the number of members
-	header  hcl.Range
-	Entries []Entry
+	// container is the type of a list, a set or a map, and cty.NilType for a tuple or an object.
+	container cty.Type
+	header    hcl.Range
+	Entries   []Entry
 	// weight counts its members and theirs. Shared parts count each time, as they do for whatever reads the value.
 	weight int
 
@@ -33,6 +35,7 @@ type Collection struct {
 	instances *Source
 }
 
+// An Entry is a member of a Collection, with what put it there.
 type Entry struct {
 	Name  string
 	node  *Node
@@ -40,7 +43,7 @@ type Entry struct {
 	From  *Node // the member of a base that gave rise to it
 	Label *Node // computes the name
 	Guard *Node // the condition that let it in, or kept it out
-	// Factors stand in for from where several members gave rise to it.
+	// Factors stand in for From where several members gave rise to it.
 	Factors []*Node
 }
 
@@ -49,11 +52,14 @@ func (e *env) collection(expr hclsyntax.Expression, b *Collection) *Node {
 		b.sortByName()
 	}
 	if b.weigh(); b.weight > maxWeight {
-		return e.tooLarge(expr)
+		return e.tooLarge(expr, limitMembers)
 	}
-	n := rooted(&Node{Op: OpCollection, Expr: expr, in: e.module, Collection: b})
+	n := rooted(&Node{Op: OpCollection, Expr: expr, in: e.module, Collection: b, isSet: b.container.IsSetType()})
+	if n.isSet {
+		b.arrangeAsSet()
+	}
 	for _, base := range b.Bases {
-		n.own |= base.own & inherited
+		n.own |= base.own & (inherited | untyped)
 		if base.Core.Op == OpSource {
 			n.own |= base.marks() & (varies | unsure)
 		}
@@ -61,8 +67,8 @@ func (e *env) collection(expr hclsyntax.Expression, b *Collection) *Node {
 	for _, input := range b.Inputs {
 		n.own |= input.marks() & inherited
 	}
-	for _, slots := range [][]Entry{b.Entries, b.Dropped} {
-		for _, s := range slots {
+	for _, entries := range [][]Entry{b.Entries, b.Dropped} {
+		for _, s := range entries {
 			if s.Guard != nil {
 				n.own |= s.Guard.marks() & inherited
 			}
@@ -83,13 +89,14 @@ func (b *Collection) weigh() {
 	}
 }
 
-// sortByName keeps the last of several slots with one name.
+// sortByName keeps the last of several entries with one name.
 func (b *Collection) sortByName() {
 	slices.Reverse(b.Entries)
 	slices.SortStableFunc(b.Entries, func(x, y Entry) int { return cmp.Compare(x.Name, y.Name) })
 	b.Entries = slices.CompactFunc(b.Entries, func(x, y Entry) bool { return x.Name == y.Name })
 }
 
+// Key returns the i-th key.
 func (b *Collection) Key(i int) addr.Key {
 	if b.Named {
 		return addr.NameKey(b.Entries[i].Name)
@@ -97,6 +104,7 @@ func (b *Collection) Key(i int) addr.Key {
 	return addr.IndexKey(i)
 }
 
+// Find returns the position of a key.
 func (b *Collection) Find(key addr.Key) (int, bool) {
 	if b.uniform {
 		return 0, true
@@ -108,21 +116,39 @@ func (b *Collection) Find(key addr.Key) (int, bool) {
 	return index, ok && !b.Named && index >= 0 && index < len(b.Entries)
 }
 
+// value has the collection's type, unless members that are unknown or untyped stand in the way.
 func (b *Collection) value() cty.Value {
 	if b.Named {
 		members := make(map[string]cty.Value, len(b.Entries))
 		for i := range b.Entries {
 			members[b.Entries[i].Name] = b.Member(i).Value()
 		}
-		return cty.ObjectVal(members)
+		switch {
+		case b.container == cty.NilType || !cty.CanMapVal(members):
+			return cty.ObjectVal(members)
+		case len(members) == 0:
+			return cty.MapValEmpty(b.container.ElementType())
+		}
+		return cty.MapVal(members)
 	}
 	elements := make([]cty.Value, len(b.Entries))
 	for i := range b.Entries {
 		elements[i] = b.Member(i).Value()
 	}
-	return cty.TupleVal(elements)
+	switch isSet := b.container.IsSetType(); {
+	case b.container == cty.NilType || !cty.CanListVal(elements), isSet && !cty.TupleVal(elements).IsWhollyKnown():
+		return cty.TupleVal(elements)
+	case len(elements) == 0 && isSet:
+		return cty.SetValEmpty(b.container.ElementType())
+	case len(elements) == 0:
+		return cty.ListValEmpty(b.container.ElementType())
+	case isSet:
+		return cty.SetVal(elements)
+	}
+	return cty.ListVal(elements)
 }
 
+// IsMapping reports whether the value is a known map or object.
 func (n *Node) IsMapping() bool {
 	if b := n.Core.Collection; b != nil {
 		return b.Named
@@ -130,6 +156,7 @@ func (n *Node) IsMapping() bool {
 	return value.IsMapping(n.Core.value)
 }
 
+// IsSequence reports whether the value is a known list, set or tuple.
 func (n *Node) IsSequence() bool {
 	if b := n.Core.Collection; b != nil {
 		return !b.Named
@@ -137,10 +164,12 @@ func (n *Node) IsSequence() bool {
 	return value.IsSequence(n.Core.value)
 }
 
+// IsCollection reports whether the value has members.
 func (n *Node) IsCollection() bool {
 	return n.Core.Collection != nil || value.IsCollection(n.Core.value)
 }
 
+// Len is the number of members, and 0 for a value that is no collection.
 func (n *Node) Len() int {
 	switch {
 	case n.Core.Collection != nil:
@@ -167,6 +196,7 @@ func (n *Node) Keys() []addr.Key {
 	return keys
 }
 
+// Members returns the members in the order of Keys.
 func (n *Node) Members() []*Node {
 	keys := n.Keys()
 	members := make([]*Node, len(keys))
@@ -182,7 +212,12 @@ func (n *Node) Member(key addr.Key) *Node {
 	if inner == nil {
 		inner = rooted(&Node{Op: OpMissing, value: value.Null, Within: n, Key: key, in: n.Core.in})
 	}
-	return &Node{Op: OpPass, Inner: inner, Core: inner.Core, Within: n, Key: key, own: inner.own | n.own&inherited}
+	member := &Node{Op: OpPass, Inner: inner, Core: inner.Core, Within: n, Key: key, own: inner.own | n.own&inherited, retyped: inner.retyped}
+	if n.retyped && !n.Core.isSet {
+		member.value, _ = value.Member(n.Value(), key)
+		member.retyped = member.IsCollection()
+	}
+	return member
 }
 
 // At returns the part at path, as Member does.
@@ -194,7 +229,7 @@ func (n *Node) At(path ...addr.Key) *Node {
 }
 
 // Nested is At through blocks of which there is one, whose index the path leaves out.
-func (n *Node) Nested(path []addr.Key) *Node {
+func (n *Node) Nested(path addr.Path) *Node {
 	for _, key := range path {
 		if n.IsSequence() && n.Len() == 1 {
 			n = n.Member(addr.IndexKey(0))
@@ -222,14 +257,26 @@ func (n *Node) coreMember(key addr.Key) *Node {
 	case OpSource:
 		return n.sourceMember(key)
 	}
-	member, ok := value.Member(n.value, key)
+	member, ok := n.valueMember(key)
 	switch {
 	case !ok:
 		return nil
 	case n.Op == OpFixed:
-		return Fixed(member)
+		return Fixed(member).marked(n.own & untyped)
 	}
 	return rooted(&Node{Op: OpPart, in: n.in, value: member, Key: key, Inputs: []*Node{n}, own: n.marks(), isSet: member.Type().IsSetType()})
+}
+
+// valueMember is value.Member. It lists a computed set once, since each listing sorts it anew.
+func (n *Node) valueMember(key addr.Key) (cty.Value, bool) {
+	if !n.isSet || n.in == nil || !n.IsSequence() {
+		return value.Member(n.value, key)
+	}
+	listed := n.Tracer().listedSets
+	if _, ok := listed[n]; !ok {
+		listed[n] = cty.TupleVal(n.value.AsValueSlice())
+	}
+	return value.Member(listed[n], key)
 }
 
 // Label returns a member's key as a value, as a for expression sees it.
@@ -240,7 +287,7 @@ func (n *Node) Label(key addr.Key) *Node {
 	if b := n.Core.Collection; b != nil {
 		if i, ok := b.Find(key); ok && b.Named {
 			if s := b.Entries[i]; s.Label != nil {
-				return s.Label
+				return s.Label.asString()
 			} else if s.From != nil && s.From.Within != nil && !b.Rekeyed {
 				return s.From.Within.Label(s.From.Key)
 			}
@@ -249,7 +296,25 @@ func (n *Node) Label(key addr.Key) *Node {
 	return Fixed(value.OfKey(key))
 }
 
-// drawn is a slot that holds the member of a base as it is.
+// asString is a number or a bool as the key of a map, which is always a string.
+func (n *Node) asString() *Node {
+	text, ok := n.Text()
+	if !ok || n.Value().Type() == cty.String {
+		return n
+	}
+	return &Node{Op: OpPass, in: n.in, Inner: n, Core: n.Core, own: n.own, value: cty.StringVal(text)}
+}
+
+// draw adds the members of a base as they are.
+func (b *Collection) draw(base *Node) {
+	members := base.Members()
+	b.Entries = slices.Grow(b.Entries, len(members))
+	for _, member := range members {
+		b.Entries = append(b.Entries, drawn(member))
+	}
+}
+
+// drawn is an entry that holds the member of a base as it is.
 func drawn(member *Node) Entry {
 	name, _ := member.Key.Name()
 	return Entry{Name: name, node: member, From: member}

@@ -1,64 +1,115 @@
 package trace
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/value"
 )
 
 var primitiveTypes = map[string]cty.Type{"string": cty.String, "number": cty.Number, "bool": cty.Bool}
 
-// convert applies a type constraint member by member. It reads the constraint's syntax rather than
-// its type, so that an optional attribute's default keeps its line.
+// constrained is the type that a constraint spells, or any type if it spells none.
+func (t *Tracer) constrained(constraint hclsyntax.Expression) cty.Type {
+	kind, seen := t.constraints[constraint]
+	if seen {
+		return kind
+	}
+	// A variable's type may be a bare list or map, from before these took an element type.
+	switch hcl.ExprAsKeyword(constraint) {
+	case "list":
+		kind = cty.List(cty.DynamicPseudoType)
+	case "map":
+		kind = cty.Map(cty.DynamicPseudoType)
+	default:
+		kind, _, _ = typeexpr.TypeConstraintWithDefaults(constraint)
+		kind = kind.WithoutOptionalAttributesDeep()
+	}
+	t.constraints[constraint] = kind
+	return kind
+}
+
+// convert applies a type constraint member by member. It reads the constraint's syntax beside its
+// type, so that an optional attribute's default keeps its line.
 func (e *env) convert(n *Node, constraint hclsyntax.Expression) *Node {
-	if constraint == nil || !n.Known() || n.IsNull() {
+	if constraint == nil || !n.Known() {
 		return n
 	}
-	call, ok := constraint.(*hclsyntax.FunctionCallExpr)
-	if !ok || len(call.Args) == 0 {
-		return e.primitive(n, primitiveTypes[hcl.ExprAsKeyword(constraint)])
+	kind := e.world.tracer.constrained(constraint)
+	if n.IsNull() {
+		n, _ = e.retype(n, kind)
+		return n
 	}
-	inner := call.Args[0]
-	attributes, isObject := inner.(*hclsyntax.ObjectConsExpr)
+	var inner hclsyntax.Expression
+	if call, ok := constraint.(*hclsyntax.FunctionCallExpr); ok && len(call.Args) > 0 {
+		inner = call.Args[0]
+	}
+	switch inner := inner.(type) {
+	case *hclsyntax.ObjectConsExpr:
+		if n.IsMapping() {
+			return e.convertObject(n, inner)
+		}
+	case *hclsyntax.TupleConsExpr:
+		if n.IsSequence() && n.Len() == len(inner.Exprs) {
+			return e.collection(nil, e.convertMembers(n, func(i int) hclsyntax.Expression { return inner.Exprs[i] }))
+		}
+	}
 	switch {
-	case call.Name == "object" && isObject && n.IsMapping():
-		return e.convertObject(n, attributes)
-	case call.Name == "set" && n.IsSequence():
-		return e.toSet(nil, e.convertMembers(n, inner))
-	case call.Name == "list" && n.IsSequence(), call.Name == "map" && n.IsMapping():
-		return e.convertMembers(n, inner)
+	case kind.IsPrimitiveType():
+		return e.primitive(n, kind)
+	case kind.IsMapType() && n.IsMapping(), (kind.IsListType() || kind.IsSetType()) && n.IsSequence():
+		return e.convertCollection(n, kind, inner)
 	}
 	return n
 }
 
 func (e *env) primitive(n *Node, kind cty.Type) *Node {
-	if kind == cty.NilType || n.IsCollection() || n.Value().Type() == kind {
+	if n.IsCollection() {
 		return n
 	}
-	converted, err := convert.Convert(n.Value(), kind)
-	if err != nil {
+	converted, ok := e.retype(n, kind)
+	if !ok {
 		return e.failure(nil, n)
 	}
-	pass := e.pass(nil, n)
-	pass.value = converted
-	return pass
+	return converted
 }
 
-func (e *env) convertMembers(n *Node, constraint hclsyntax.Expression) *Node {
-	b := &Collection{Named: n.IsMapping(), Typed: true, Bases: []*Node{n}}
-	for _, member := range n.Members() {
-		s := drawn(member)
-		s.node, s.lazy = nil, func() *Node { return e.convert(member, constraint) }
-		b.Entries = append(b.Entries, s)
+func (e *env) convertMembers(n *Node, constraint func(i int) hclsyntax.Expression) *Collection {
+	b := &Collection{Named: n.IsMapping(), Bases: []*Node{n}}
+	b.draw(n)
+	for i := range b.Entries {
+		entry := &b.Entries[i]
+		member := entry.node
+		entry.node, entry.lazy = nil, func() *Node { return e.convert(member, constraint(i)) }
+	}
+	return b
+}
+
+func (e *env) convertCollection(n *Node, kind cty.Type, element hclsyntax.Expression) *Node {
+	b := e.convertMembers(n, func(int) hclsyntax.Expression { return element })
+	if b.container = kind; kind.HasDynamicTypes() {
+		fallback := kind.ElementType()
+		if fallback == cty.DynamicPseudoType {
+			fallback = n.elementType()
+		}
+		common, _ := e.unifyMembers(b.Entries, fallback)
+		b.container = sameContainer(kind, common)
 	}
 	return e.collection(nil, b)
+}
+
+// sameContainer is the list, set or map type like kind that has other elements.
+func sameContainer(kind, element cty.Type) cty.Type {
+	switch {
+	case kind.IsListType():
+		return cty.List(element)
+	case kind.IsSetType():
+		return cty.Set(element)
+	}
+	return cty.Map(element)
 }
 
 func (e *env) convertObject(n *Node, attributes *hclsyntax.ObjectConsExpr) *Node {
@@ -81,46 +132,17 @@ func (e *env) convertAttribute(member *Node, constraint hclsyntax.Expression) *N
 	return e.convert(member, optional.Args[0])
 }
 
-func (e *env) toSet(expr hclsyntax.Expression, sequences ...*Node) *Node {
-	b := &Collection{Typed: true, Rekeyed: true, Bases: sequences}
-	for _, sequence := range sequences {
-		b.draw(sequence)
+// convertCall evaluates convert(value, type), whose second argument is no value.
+func (e *env) convertCall(expr *hclsyntax.FunctionCallExpr) *Node {
+	n, constraint := e.eval(expr.Args[0]), expr.Args[1]
+	kind, _, problems := typeexpr.TypeConstraintWithDefaults(constraint)
+	if problems.HasErrors() {
+		return e.failure(expr, n)
 	}
-	b.dropRepeats()
-	b.sortByValue()
-	n := e.collection(expr, b)
-	n.isSet = true
-	return n
-}
-
-func (b *Collection) draw(sequence *Node) {
-	for _, member := range sequence.Members() {
-		b.Entries = append(b.Entries, drawn(member))
-	}
-}
-
-func (b *Collection) dropRepeats() {
-	seen := map[string]bool{}
-	b.Entries = slices.DeleteFunc(b.Entries, func(s Entry) bool {
-		v := s.node.Value()
-		text := value.Render(v)
-		repeat := seen[text] && v.IsWhollyKnown()
-		seen[text] = true
-		return repeat
-	})
-}
-
-// sortByValue orders strings and numbers as a set does. Other members keep their order.
-func (b *Collection) sortByValue() {
-	slices.SortStableFunc(b.Entries, func(x, y Entry) int {
-		left, right := x.node.Value(), y.node.Value()
-		if left.Type() == cty.Number && right.Type() == cty.Number {
-			first, _ := value.Number(left)
-			second, _ := value.Number(right)
-			return cmp.Compare(first, second)
+	if exactlyTyped(n) {
+		if _, err := convert.Convert(n.Value(), kind); err != nil {
+			return e.failure(expr, n)
 		}
-		first, _ := value.Text(left)
-		second, _ := value.Text(right)
-		return cmp.Compare(first, second)
-	})
+	}
+	return e.pass(expr, e.convert(n, constraint))
 }

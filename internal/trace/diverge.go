@@ -195,10 +195,10 @@ func (d *diverger) instances(n *Node, trail *Trail) bool {
 	if source == nil {
 		return false
 	}
-	book := n.in.world.tracer.objects
-	for _, key := range book.keys[source.Instance.Resource] {
+	objects := n.in.world.tracer.objects
+	for _, key := range objects.keys[source.Instance.Resource] {
 		instance := source.Instance.Instance(key)
-		if r := book.records[instance]; r.old == nil || r.new == nil {
+		if r := objects.records[instance]; r.old == nil || r.new == nil {
 			d.found = append(d.found, Divergence{&Source{Kind: Instances, Instance: instance}, trail})
 		}
 	}

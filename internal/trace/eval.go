@@ -18,23 +18,32 @@ type env struct {
 	symbol string
 	item   *hclsyntax.AnonSymbolExpr
 	bound  *Node
+	// raised is set inside try and can, and takes the first error.
+	raised **Node
+	loops  *nest
 }
 
 func (e *env) with(symbol string, bound *Node) *env {
-	return &env{module: e.module, outer: e, symbol: symbol, bound: bound}
+	return &env{module: e.module, outer: e, symbol: symbol, bound: bound, raised: e.raised, loops: e.loops}
 }
 
 func (e *env) eval(expr hclsyntax.Expression) *Node {
 	w := e.world
 	if w.assumed.expr == expr && w.assumed.Member.IsNone() {
-		return Fixed(w.assumedValue)
+		return w.assumption()
 	}
-	if w.depth++; w.depth > maxDepth || !w.tracer.spend() {
-		w.depth--
-		return e.tooLarge(expr)
+	if w.tracer.steps++; w.tracer.steps > maxSteps {
+		return e.tooLarge(expr, limitSteps)
 	}
+	if w.depth >= maxDepth {
+		return e.tooLarge(expr, limitDepth)
+	}
+	w.depth++
 	n := e.dispatch(expr)
 	w.depth--
+	if n.own&failed != 0 {
+		e.raise(n)
+	}
 	return n
 }
 
@@ -78,7 +87,7 @@ func (e *env) dispatch(expr hclsyntax.Expression) *Node {
 	case *hclsyntax.ConditionalExpr:
 		return e.conditional(expr)
 	case *hclsyntax.BinaryOpExpr:
-		return e.apply(expr, operatorNames[expr.Op], e.eval(expr.LHS), e.eval(expr.RHS))
+		return e.binary(expr)
 	case *hclsyntax.UnaryOpExpr:
 		return e.apply(expr, operatorNames[expr.Op], e.eval(expr.Val))
 	case *hclsyntax.FunctionCallExpr:
@@ -114,10 +123,10 @@ func (e *env) concatenate(expr hclsyntax.Expression, parts []*Node) *Node {
 			return e.computed(expr, TemplateCall, value.Unknown, parts...).marked(failed)
 		}
 		known = known && ok
+		if text.Len()+len(piece) > maxText {
+			return e.tooLarge(expr, limitText, parts...)
+		}
 		text.WriteString(piece)
-	}
-	if text.Len() > maxText {
-		known, e.world.tracer.exhausted = false, true
 	}
 	if !known {
 		return e.computed(expr, TemplateCall, value.Unknown, parts...)
@@ -140,6 +149,9 @@ func (e *env) object(expr *hclsyntax.ObjectConsExpr) *Node {
 	for i, item := range expr.Items {
 		label := e.eval(item.KeyExpr)
 		name, ok := label.Text()
+		if !ok && label.Known() {
+			return e.failure(expr, label)
+		}
 		known = known && ok
 		b.Entries[i] = Entry{Name: name, Label: label, node: e.eval(item.ValueExpr)}
 	}
@@ -163,27 +175,15 @@ func (b *Collection) parts() []*Node {
 	return parts
 }
 
-func (e *env) conditional(expr *hclsyntax.ConditionalExpr) *Node {
-	condition := e.eval(expr.Condition)
-	truth, ok := condition.Truth()
-	if !ok {
-		n := e.opaque(expr, condition, e.eval(expr.TrueResult), e.eval(expr.FalseResult))
-		n.own = n.own&^failed | condition.marks()&failed
-		return n
-	}
-	taken, other := expr.TrueResult, expr.FalseResult
-	if !truth {
-		taken, other = other, taken
-	}
-	return e.choose(expr, e.eval(taken), &Choice{Condition: condition, Other: e.later(other)})
-}
-
 // later evaluates expr on first use.
 func (e *env) later(expr hclsyntax.Expression) func() *Node {
 	var n *Node
 	return func() *Node {
 		if n == nil {
-			n = e.eval(expr)
+			// By now the loops around it may have ended, and their limits with them.
+			alone := *e
+			alone.loops = nil
+			n = alone.eval(expr)
 		}
 		return n
 	}
@@ -209,21 +209,26 @@ func (e *env) traverse(expr hclsyntax.Expression, n *Node, steps hcl.Traversal) 
 func (n *Node) required(key addr.Key) *Node {
 	member := n.Member(key)
 	if member.Missing() {
-		member.Core.value = value.Unknown
+		member.value, member.Core.value = value.Unknown, value.Unknown
 		member.Core.marked(failed)
 		member.marked(failed)
 	}
 	return member
 }
 
-// keyOf reads a value as a key of n.
+// keyOf reads a value as a key of n. A set has none.
 func (n *Node) keyOf(v cty.Value) (addr.Key, bool) {
 	if n.IsSequence() || !n.IsMapping() && v.Type() == cty.Number {
-		index, ok := value.Number(v)
-		return addr.IndexKey(int(index)), ok
+		index, ok := wholeNumber(v)
+		return addr.IndexKey(index), ok && !n.Core.isSet
 	}
-	name, ok := value.Text(v)
+	name, ok := Fixed(v).Text()
 	return addr.NameKey(name), ok
+}
+
+func wholeNumber(v cty.Value) (int, bool) {
+	number, ok := value.Number(v)
+	return int(number), ok && number == float64(int(number))
 }
 
 func (e *env) index(expr hclsyntax.Expression, collection, selector *Node) *Node {

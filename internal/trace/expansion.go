@@ -37,9 +37,11 @@ func (w *World) Modules(of *config.Module) []addr.Module {
 	var instances []addr.Module
 	for _, parent := range w.Modules(of.Call.Module) {
 		for _, key := range w.Expansion(parent, &of.Call.Meta).Keys {
-			if len(instances) < maxInstances {
-				instances = append(instances, parent.Child(of.Call.Name, key))
+			if len(instances) == maxInstances {
+				w.tracer.meet(limitInstances)
+				return instances
 			}
+			instances = append(instances, parent.Child(of.Call.Name, key))
 		}
 	}
 	return instances
@@ -52,9 +54,11 @@ func (w *World) Instances(of *config.Resource) []addr.Instance {
 		resource := of.Addr
 		resource.Module = in
 		for _, key := range w.Expansion(in, &of.Meta).Keys {
-			if len(instances) < maxInstances {
-				instances = append(instances, resource.Instance(key))
+			if len(instances) == maxInstances {
+				w.tracer.meet(limitInstances)
+				return instances
 			}
+			instances = append(instances, resource.Instance(key))
 		}
 	}
 	return instances
@@ -75,7 +79,7 @@ func (m *module) expansion(meta *config.Meta) *Expansion {
 	var x *Expansion
 	switch {
 	case meta.Count != nil:
-		x = counted(m.env.eval(meta.Count.Expr))
+		x = m.counted(m.env.eval(meta.Count.Expr))
 	case meta.ForEach != nil:
 		x = keyed(m.env.eval(meta.ForEach.Expr))
 	default:
@@ -89,8 +93,11 @@ func (m *module) expansion(meta *config.Meta) *Expansion {
 	return x
 }
 
-func counted(n *Node) *Expansion {
+func (m *module) counted(n *Node) *Expansion {
 	count, ok := value.Number(n.Value())
+	if count > maxInstances {
+		m.world.tracer.meet(limitInstances)
+	}
 	if !ok || count < 0 || count > maxInstances {
 		return &Expansion{Node: n, Keys: []addr.Key{addr.IndexKey(0)}}
 	}

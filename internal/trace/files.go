@@ -73,7 +73,7 @@ func (e *env) rendered(template hclsyntax.Expression, variables *Node) *Node {
 	// A template that includes itself could branch without end.
 	w := e.world
 	if slices.Contains(w.rendering, template) || len(w.rendering) >= maxTemplates {
-		return e.tooLarge(template)
+		return e.tooLarge(template, limitTemplates)
 	}
 	w.rendering = append(w.rendering, template)
 	defer func() { w.rendering = w.rendering[:len(w.rendering)-1] }()

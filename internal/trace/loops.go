@@ -1,9 +1,12 @@
 package trace
 
 import (
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/value"
 )
 
 // iterations returns the label and the member of each element. An unknown collection gives one
@@ -26,23 +29,41 @@ func (e *env) forExpr(expr *hclsyntax.ForExpr) *Node {
 	b := &Collection{Named: expr.KeyExpr != nil, Bases: []*Node{collection}, Rekeyed: !keepsKeys(expr)}
 	known := collection.Known()
 	labels, members := e.iterations(expr, collection)
+	inner := *e
+	if inner.loops = e.enterLoop(len(members)); !known {
+		inner.raised = nil
+	}
+	if len(members) == 0 && expr.CondExpr != nil && e.raised != nil {
+		// HCL checks the condition even where there is no element.
+		some := Fixed(value.Unknown)
+		e.asCondition(inner.with(expr.ValVar, some).with(expr.KeyVar, some).eval(expr.CondExpr))
+	}
 	for i, member := range members {
-		body := e.with(expr.ValVar, member).with(expr.KeyVar, labels[i])
-		s, kept, sure := body.iteration(expr, member)
+		if !inner.loops.turn(e.world.tracer) {
+			break
+		}
+		entry, kept, sure := inner.with(expr.ValVar, member).with(expr.KeyVar, labels[i]).iteration(expr, member)
 		known = known && sure
 		if kept {
-			b.Entries = append(b.Entries, s)
+			b.Entries = append(b.Entries, entry)
 		} else {
-			b.Dropped = append(b.Dropped, s)
+			b.Dropped = append(b.Dropped, entry)
 		}
 	}
-	if !known {
+	switch {
+	case *inner.loops.stopped:
+		return e.tooLarge(expr, limitLoops, collection)
+	case !known:
 		return e.opaque(expr, append(b.parts(), collection)...)
-	}
-	if expr.Group {
+	case expr.Group:
 		b.Entries = e.group(expr, b)
 	}
-	return e.collection(expr, b)
+	count := len(b.Entries)
+	n := e.collection(expr, b)
+	if len(b.Entries) < count {
+		e.raise(e.failure(expr, n)) // two elements gave the same key
+	}
+	return n
 }
 
 func keepsKeys(expr *hclsyntax.ForExpr) bool {
@@ -50,53 +71,61 @@ func keepsKeys(expr *hclsyntax.ForExpr) bool {
 	return ok && len(key.Traversal) == 1 && key.Traversal.RootName() == expr.KeyVar
 }
 
-func (e *env) iteration(expr *hclsyntax.ForExpr, member *Node) (s Entry, kept, sure bool) {
-	s.From, kept, sure = member, true, true
+// iteration evaluates one turn. For an element that the condition drops, the key and the value serve only to explain it.
+func (e *env) iteration(expr *hclsyntax.ForExpr, member *Node) (entry Entry, kept, sure bool) {
+	entry.From, kept, sure = member, true, true
 	if expr.CondExpr != nil {
-		s.Guard = e.eval(expr.CondExpr)
-		kept, sure = s.Guard.Truth()
+		entry.Guard = e.asCondition(e.eval(expr.CondExpr))
+		if kept, sure = entry.Guard.Truth(); !kept {
+			e = e.quiet()
+		}
 		kept = kept || !sure
 	}
 	if expr.KeyExpr != nil {
 		label := e.eval(expr.KeyExpr)
 		name, ok := label.Text()
-		if s.Name = name; kept {
-			s.Label, sure = label, sure && ok
+		if kept && !ok && label.Known() {
+			label = e.failure(nil, label)
+		}
+		if entry.Name = name; kept {
+			entry.Label, sure = label, sure && ok
 		}
 	}
 	if kept {
-		s.node = e.eval(expr.ValExpr)
+		entry.node = e.eval(expr.ValExpr)
 	} else {
-		s.lazy = e.later(expr.ValExpr)
+		entry.lazy = e.later(expr.ValExpr)
 	}
-	return s, kept, sure
+	return entry, kept, sure
 }
 
 func (e *env) group(expr *hclsyntax.ForExpr, all *Collection) []Entry {
 	groups := map[string]*Collection{}
-	var slots []Entry
+	var entries []Entry
 	for _, s := range all.Entries {
 		if groups[s.Name] == nil {
 			groups[s.Name] = &Collection{Bases: all.Bases, Rekeyed: true}
-			slots = append(slots, s)
+			entries = append(entries, s)
 		}
 		groups[s.Name].Entries = append(groups[s.Name].Entries, s)
 	}
-	for i := range slots {
-		slots[i].node = e.collection(expr, groups[slots[i].Name])
+	for i := range entries {
+		entries[i].node = e.collection(expr, groups[entries[i].Name])
 	}
-	return slots
+	return entries
 }
 
 func (e *env) splat(expr *hclsyntax.SplatExpr) *Node {
 	source := e.eval(expr.Source)
 	each := func(item *Node) *Node {
-		return (&env{module: e.module, outer: e, item: expr.Item, bound: item}).eval(expr.Each)
+		return (&env{module: e.module, outer: e, item: expr.Item, bound: item, raised: e.raised, loops: e.loops}).eval(expr.Each)
 	}
 	switch {
 	case !source.Known():
 		_, members := e.iterations(expr, source)
 		return e.opaque(expr, each(members[0]))
+	case source.IsNull() && !isNoList(source) && exactlyTyped(source), source.IsNull() && source.container().IsSetType():
+		return e.failure(expr, source)
 	case source.IsNull():
 		return e.collection(expr, &Collection{Inputs: []*Node{source}})
 	case !source.IsSequence():
@@ -106,5 +135,22 @@ func (e *env) splat(expr *hclsyntax.SplatExpr) *Node {
 	for _, member := range source.Members() {
 		b.Entries = append(b.Entries, Entry{node: each(member), From: member})
 	}
+	if source.container() != cty.NilType {
+		b.container = e.splatType(expr, source)
+	}
 	return e.collection(expr, b)
+}
+
+// splatType is the list type of a splat over a list or a set. Members tell the type of the elements, and with none HCL has to.
+func (e *env) splatType(expr *hclsyntax.SplatExpr, source *Node) cty.Type {
+	// A key that is computed needs the scope, which HCL is not given here.
+	if source.Len() == 0 && len(expr.Each.Variables()) == 0 {
+		empty := hclsyntax.SplatExpr{Source: &hclsyntax.LiteralValueExpr{Val: source.Value()}, Each: expr.Each, Item: expr.Item}
+		if v, problems := empty.Value(&hcl.EvalContext{}); problems.HasErrors() {
+			e.raise(e.failure(expr, source))
+		} else {
+			return v.Type()
+		}
+	}
+	return cty.List(cty.DynamicPseudoType)
 }

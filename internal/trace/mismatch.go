@@ -7,7 +7,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -15,7 +14,7 @@ import (
 type Mismatch struct {
 	Kind MismatchKind
 	// Path counts elements as the configuration gives them.
-	Path plan.Path
+	Path addr.Path
 	Node *Node
 	// Stored is the stored part, and Holder the stored object that holds it.
 	Stored, Holder cty.Value
@@ -88,6 +87,7 @@ type comparison struct {
 	found []Mismatch
 }
 
+// ExactMismatches compares a value with another of the language, where no provider fills in what is left out.
 func ExactMismatches(n *Node, want cty.Value) []Mismatch {
 	c := &comparison{exact: true}
 	c.compare(n, want, cty.NilVal, value.Null, nil)
@@ -109,7 +109,7 @@ func Fits(n *Node, want cty.Value) bool {
 	return true
 }
 
-func (c *comparison) compare(n *Node, stored, planned, holder cty.Value, path plan.Path) {
+func (c *comparison) compare(n *Node, stored, planned, holder cty.Value, path addr.Path) {
 	if !stored.IsKnown() || planned != cty.NilVal && value.Alike(stored, planned) {
 		return
 	}
@@ -180,7 +180,18 @@ func soleElement(planned cty.Value) cty.Value {
 func (c *comparison) contradicts(n *Node, stored cty.Value) bool {
 	if document := n.document(); document != nil {
 		want, ok := value.Document(stored)
+		if ok && n.callsUnstable() && value.Same(n.Core.Tracer().Call("jsonencode", want), stored) {
+			// It is stored as it was written, so no provider has added to it.
+			return len(ExactMismatches(document, want)) > 0
+		}
 		return ok && slices.ContainsFunc(Mismatches(document, want, cty.NilVal), Mismatch.IsSet)
+	}
+	if inner, decoded := n.Decoded(stored); inner != nil {
+		return len(ExactMismatches(inner, decoded)) > 0
+	}
+	if n.callsUnstable() {
+		now, then, ok := n.Replayed(stored)
+		return ok && !value.Same(now.Value(), then)
 	}
 	text, ok := value.Text(stored)
 	if _, isDocument := value.Document(stored); !ok || isDocument || n.Core.Function != TemplateCall || n.Failed() {
@@ -189,7 +200,7 @@ func (c *comparison) contradicts(n *Node, stored cty.Value) bool {
 	return len(StrayParts(n.Core.Inputs, text)) > 0
 }
 
-func (c *comparison) mapping(n *Node, stored, planned cty.Value, path plan.Path) {
+func (c *comparison) mapping(n *Node, stored, planned cty.Value, path addr.Path) {
 	// What a block leaves out is the provider's to fill in. What a map leaves out is not there.
 	block := n.Core.Collection != nil && n.Core.Collection.Block
 	member := func(key addr.Key) {

@@ -3,7 +3,6 @@ package trace
 import (
 	"cmp"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -22,7 +21,7 @@ type module struct {
 	// memo is keyed by the declaration that was evaluated.
 	memo       map[any]*Node
 	expansions map[*config.Meta]*Expansion
-	unused     map[string][]*Node
+	unused     map[addr.ReferenceKind][]*Node
 }
 
 func (w *World) module(at addr.Module) *module {
@@ -71,54 +70,37 @@ func (e *env) reference(expr *hclsyntax.ScopeTraversalExpr) *Node {
 			return e.traverse(expr, at.bound, expr.Traversal[1:])
 		}
 	}
-	steps := 2
-	if root == "data" || root == "ephemeral" || root == "resource" {
-		steps = 3
-	}
-	if len(expr.Traversal) < steps {
-		return e.failure(expr)
-	}
-	named := e.named(expr, root, stepName(expr.Traversal[steps-2]), stepName(expr.Traversal[steps-1]))
+	reference, _ := addr.ParseReference(expr.Traversal)
+	named := e.named(expr, reference)
 	if named == nil {
 		return e.failure(expr)
 	}
-	return e.traverse(expr, named, expr.Traversal[steps:])
+	return e.traverse(expr, named, reference.Rest)
 }
 
-func stepName(step hcl.Traverser) string {
-	switch step := step.(type) {
-	case hcl.TraverseRoot:
-		return step.Name
-	case hcl.TraverseAttr:
-		return step.Name
-	case hcl.TraverseIndex:
-		name, _ := value.Text(step.Key)
-		return name
-	}
-	return ""
-}
-
-func (e *env) named(expr hclsyntax.Expression, root, kind, name string) *Node {
-	switch root {
-	case "var":
+// named evaluates what a reference names, or gives nil if there is no such thing.
+func (e *env) named(expr hclsyntax.Expression, reference addr.Reference) *Node {
+	switch name := reference.Name; reference.Kind {
+	case addr.ToVariable:
 		return e.variable(name)
-	case "local":
+	case addr.ToLocal:
 		return e.local(name)
-	case "module":
+	case addr.ToModule:
 		return e.called(name)
-	case "path":
+	case addr.ToPath:
 		return e.path(expr, name)
-	case "terraform", "tofu":
+	case addr.ToTerraform:
 		if workspace := e.world.tracer.plan.Workspace; name == "workspace" && workspace != "" {
 			return Fixed(cty.StringVal(workspace))
 		}
 		return e.opaque(expr).marked(unsure)
-	case "data":
-		return e.resource(addr.Data, kind, name)
-	case "ephemeral":
-		return e.opaque(expr).marked(unsure | sensitive)
+	case addr.ToResource:
+		if reference.Mode == addr.Ephemeral {
+			return e.opaque(expr).marked(unsure | sensitive)
+		}
+		return e.resource(reference.Mode, reference.Type, name)
 	}
-	return e.resource(addr.Managed, kind, name)
+	return nil
 }
 
 func (e *env) path(expr hclsyntax.Expression, name string) *Node {

@@ -21,35 +21,41 @@ type Node struct {
 	all    marks // own, and those of any member; valid once summed
 	summed bool
 	isSet  bool
-	// isLabel marks an unknown that stands for any key of inputs[0].
+	// isLabel marks an unknown that stands for any key of Inputs[0].
 	isLabel bool
+	// retyped marks a collection that was converted on its way from Core, so that its members have other types than there.
+	retyped bool
+	// steady marks a date or a comparison that is made from the time of the plan.
+	steady bool
 
-	value cty.Value // cty.NilVal until asked for, in a collection or a pass
+	value cty.Value // in a collection or a pass, cty.NilVal until it is asked for
 	Expr  hclsyntax.Expression
 	in    *module
-	Core  *Node // the first Node along inner that is not a pass
+	Core  *Node // the first Node along Inner that is not a pass
 
-	Inner  *Node // opPass: the value handed on
-	Within *Node // opPass, opMissing: the collection that key was looked up in
+	Inner  *Node // of a pass: the value that it hands on
+	Within *Node // of a pass or a missing member: the collection that Key was looked up in
 	Key    addr.Key
 	Choice *Choice
 
-	Function   string // opCall: the function or operator
+	Function   string // of a call: the function or operator
 	Inputs     []*Node
 	Collection *Collection
 	Source     *Source
 }
 
+// Op says how a Node gets its value.
 type Op uint8
 
+// The ways to get a value.
 const (
-	OpLiteral    Op = iota // written at expr
+	OpLiteral    Op = iota // written at Expr
 	OpFixed                // not open to an edit: an instance key, path.module, an assumption
 	OpPass                 // a reference, a lookup or a branch
 	OpCollection           // a collection whose members have derivations of their own
 	OpSource               // comes from outside the configuration
-	OpCall                 // computed from inputs
-	OpPart                 // the member key of the computed inputs[0]
+	OpCall                 // computed from Inputs
+	OpPart                 // the member at Key of the computed Inputs[0]
 	OpMissing              // a member or a module argument that is not there
 )
 
@@ -61,10 +67,12 @@ const (
 	sensitive                   // Terraform would mark it
 	unstable                    // derives from a function that answers differently each run
 	unsure                      // derives from a value that the plan does not record
+	untyped                     // derives from a value whose type is not known for sure, as a plan has no schemas
+	dated                       // derives from plantimestamp()
 )
 
 // inherited are the marks that a value takes from whatever merely chose it.
-const inherited = varies | sensitive | unstable | unsure
+const inherited = varies | sensitive | unstable | unsure | dated
 
 // A Choice records why a pass hands on one value and not another.
 type Choice struct {
@@ -144,15 +152,25 @@ func (n *Node) IsKey() bool {
 // Known reports whether the value is known, though a member of it may not be.
 func (n *Node) Known() bool { return n.Core.Op == OpCollection || n.Core.value.IsKnown() }
 
+// IsNull reports whether the value is known to be null.
 func (n *Node) IsNull() bool { return n.Core.Op != OpCollection && n.Core.value.IsNull() }
 
+// Text returns a string, a number or a bool as a template writes it.
 func (n *Node) Text() (string, bool) {
 	if n.Core.Op == OpCollection {
 		return "", false
 	}
-	return value.Text(n.Value())
+	v := n.Value()
+	if v.Type() == cty.Number && v.IsKnown() && !v.IsNull() {
+		// Package value rounds a fraction as the state does. A template has all of its digits.
+		if number := v.AsBigFloat(); number.Sign() == 0 || !number.IsInt() && number.MantExp(nil) > -512 {
+			return number.Text('f', -1), true
+		}
+	}
+	return value.Text(v)
 }
 
+// Truth returns a bool, or a string that spells one.
 func (n *Node) Truth() (truth, ok bool) {
 	text, _ := n.Text()
 	return text == "true", text == "true" || text == "false"
@@ -163,7 +181,10 @@ func rooted(n *Node) *Node {
 	return n
 }
 
-func Fixed(v cty.Value) *Node { return rooted(&Node{Op: OpFixed, value: v}) }
+// Fixed is a value that no edit can be behind.
+func Fixed(v cty.Value) *Node {
+	return rooted(&Node{Op: OpFixed, value: v, isSet: v.Type().IsSetType()})
+}
 
 func (e *env) literal(expr hclsyntax.Expression, v cty.Value) *Node {
 	return rooted(&Node{Op: OpLiteral, Expr: expr, in: e.module, value: v})
@@ -171,7 +192,7 @@ func (e *env) literal(expr hclsyntax.Expression, v cty.Value) *Node {
 
 // pass hands inner on through expr.
 func (e *env) pass(expr hclsyntax.Expression, inner *Node) *Node {
-	return &Node{Op: OpPass, Expr: expr, in: e.module, Inner: inner, Core: inner.Core, own: inner.own}
+	return &Node{Op: OpPass, Expr: expr, in: e.module, Inner: inner, Core: inner.Core, own: inner.own, retyped: inner.retyped}
 }
 
 func (e *env) choose(expr hclsyntax.Expression, taken *Node, why *Choice) *Node {
@@ -208,12 +229,6 @@ func (e *env) computed(expr hclsyntax.Expression, name string, v cty.Value, inpu
 // opaque is an unknown that may depend on any of the inputs.
 func (e *env) opaque(expr hclsyntax.Expression, inputs ...*Node) *Node {
 	return e.computed(expr, "", value.Unknown, inputs...)
-}
-
-// tooLarge stands in for a value past a limit.
-func (e *env) tooLarge(expr hclsyntax.Expression) *Node {
-	e.world.tracer.exhausted = true
-	return e.opaque(expr).marked(unsure)
 }
 
 func (e *env) failure(expr hclsyntax.Expression, inputs ...*Node) *Node {

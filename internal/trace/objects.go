@@ -10,7 +10,7 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A objects says which instances each world holds, and with what values.
+// objects says which instances each world holds, and with what values.
 type objects struct {
 	records map[addr.Instance]*record
 	keys    map[addr.Resource][]addr.Key
@@ -27,18 +27,18 @@ type record struct {
 }
 
 func newObjects(p *plan.Plan) *objects {
-	l := &objects{records: make(map[addr.Instance]*record, len(p.Prior)), keys: map[addr.Resource][]addr.Key{}}
+	o := &objects{records: make(map[addr.Instance]*record, len(p.Prior)), keys: map[addr.Resource][]addr.Key{}}
 	for instance, object := range p.Previous {
-		l.record(instance).old = object
+		o.record(instance).old = object
 	}
 	for instance, object := range p.Prior {
-		l.record(instance).new = object
+		o.record(instance).new = object
 	}
 	for _, change := range p.Changes {
 		if change.Deposed != "" || change.Addr.Mode == addr.Ephemeral {
 			continue
 		}
-		r := l.record(change.Addr)
+		r := o.record(change.Addr)
 		r.change, r.new = change, change.After
 		if change.Action == plan.NoOp && r.new == nil {
 			r.new = change.Before
@@ -47,36 +47,36 @@ func newObjects(p *plan.Plan) *objects {
 			r.old = change.Before
 		}
 	}
-	for _, r := range l.records {
+	for _, r := range o.records {
 		if r.addr.Mode == addr.Data && r.old == nil {
 			r.old, r.assumed = r.new, true
 		}
 	}
-	for _, keys := range l.keys {
+	for _, keys := range o.keys {
 		slices.SortFunc(keys, addr.Key.Compare)
 	}
-	return l
+	return o
 }
 
-func (l *objects) record(instance addr.Instance) *record {
-	r := l.records[instance]
+func (o *objects) record(instance addr.Instance) *record {
+	r := o.records[instance]
 	if r == nil {
 		r = &record{addr: instance}
-		l.records[instance] = r
-		l.keys[instance.Resource] = append(l.keys[instance.Resource], instance.Key)
+		o.records[instance] = r
+		o.keys[instance.Resource] = append(o.keys[instance.Resource], instance.Key)
 	}
 	return r
 }
 
 // ofType returns some of the records of a type: enough for a hint, in a plan of any size.
-func (l *objects) ofType(name string) []*record {
-	if l.types == nil {
-		l.types = map[string][]*record{}
-		for _, r := range l.records {
-			l.types[r.addr.Type] = append(l.types[r.addr.Type], r)
+func (o *objects) ofType(name string) []*record {
+	if o.types == nil {
+		o.types = map[string][]*record{}
+		for _, r := range o.records {
+			o.types[r.addr.Type] = append(o.types[r.addr.Type], r)
 		}
 	}
-	if records := l.types[name]; len(records) <= maxPaired {
+	if records := o.types[name]; len(records) <= maxPaired {
 		return records
 	}
 	return nil
@@ -97,7 +97,7 @@ func (w *World) object(r *record) *plan.Object {
 }
 
 // differs reports whether the part at path is not the same in both worlds.
-func (r *record) differs(path plan.Path) bool {
+func (r *record) differs(path addr.Path) bool {
 	if r.old == nil || r.new == nil {
 		return true
 	}
@@ -109,7 +109,7 @@ func (r *record) differs(path plan.Path) bool {
 }
 
 // hidden reports whether the plan marks the part at path sensitive as a whole, and whether any of it.
-func (r *record) hidden(path plan.Path) (whole, some bool) {
+func (r *record) hidden(path addr.Path) (whole, some bool) {
 	for _, object := range []*plan.Object{r.old, r.new} {
 		if object == nil {
 			continue

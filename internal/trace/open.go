@@ -5,8 +5,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/tfblame/tfblame/internal/value"
 )
 
 // Open is the Static world in which a caller may pass anything: every root variable is unknown.
@@ -42,15 +40,6 @@ func (e *env) given(n *Node) bool {
 		return i >= 0 && e.given(core.Inputs[i])
 	}
 	return core.Op == OpCall && core.Function == TemplateCall
-}
-
-// presume settles the comparison of a given value with null or "".
-func (e *env) presume(name string, args []*Node) (cty.Value, bool) {
-	if name != "==" && name != "!=" {
-		return cty.NilVal, false
-	}
-	blank := func(n *Node) bool { return n.IsNull() || !n.IsCollection() && value.Same(n.Value(), cty.StringVal("")) }
-	return cty.BoolVal(name == "!="), e.given(args[0]) && blank(args[1]) || e.given(args[1]) && blank(args[0])
 }
 
 // Unsure reports whether any part is unknown only because the plan does not record it.

@@ -7,7 +7,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -16,7 +15,7 @@ const maxPaired = 300
 
 // sequence pairs elements by what they hold, since a stored sequence may be a set. Only if that
 // leaves no mismatch does their order count.
-func (c *comparison) sequence(n *Node, stored, planned, holder cty.Value, path plan.Path) {
+func (c *comparison) sequence(n *Node, stored, planned, holder cty.Value, path addr.Path) {
 	members, elements := n.Members(), value.Elements(stored)
 	members = c.shown(members, planned)
 	partners := c.pair(members, elements)

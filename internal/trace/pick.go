@@ -1,79 +1,95 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/value"
+	"github.com/tfblame/tfblame/internal/funcs"
 )
 
 // picker evaluates the functions that hand on one of their arguments, or a member of one.
 func (e *env) picker(expr *hclsyntax.FunctionCallExpr, name string, args []*Node) *Node {
 	first := args[0]
 	switch name {
-	case "can":
-		return e.can(expr, first)
 	case "sensitive":
 		return e.pass(expr, first).marked(sensitive)
 	case "nonsensitive", "ephemeralasnull":
 		// The mark stays: a value made from a secret is still not for printing.
 		return e.pass(expr, first)
 	case "tostring", "tonumber", "tobool":
-		if first.Known() && !first.IsNull() && !first.IsCollection() {
-			return e.primitive(first, primitiveTypes[name[len("to"):]])
+		if converted, ok := e.retype(e.pass(expr, first), primitiveTypes[name[len("to"):]]); ok {
+			return converted
 		}
-		return e.pass(expr, first)
 	case "coalesce":
-		return e.firstOf(expr, args, func(n *Node) bool { text, ok := n.Text(); return n.IsNull() || ok && text == "" })
+		return e.coalesce(expr, args)
 	case "coalescelist":
-		return e.firstOf(expr, args, func(n *Node) bool { return n.Len() == 0 })
+		if !slices.ContainsFunc(args, isNoList) {
+			return e.firstOf(expr, args, func(n *Node) bool { return n.Len() == 0 })
+		}
 	case "lookup":
 		return e.lookup(expr, args)
 	case "element":
 		return e.element(expr, args)
 	case "one":
 		if first.IsSequence() && first.Len() < 2 {
-			return first.Member(addr.IndexKey(0))
+			member, _ := e.retype(first.Member(addr.IndexKey(0)), first.elementType())
+			return member
 		}
 	}
 	return nil
 }
 
-func (e *env) try(expr *hclsyntax.FunctionCallExpr) *Node {
-	why := &Choice{}
-	for i, arg := range expr.Args {
-		option := e.eval(arg)
-		if option.Failed() {
-			why.Skipped = append(why.Skipped, option)
-			continue
-		}
-		rest := expr.Args[i+1:]
-		if !option.Known() && e.world.age == static {
-			// With no plan an unknown may yet be an error, so any later option may be the one.
-			options := append(why.Skipped, option)
-			for _, later := range rest {
-				options = append(options, e.eval(later))
-			}
-			n := e.opaque(expr, options...)
-			n.own &^= failed
-			return n
-		}
-		if len(rest) > 0 {
-			why.Other = e.later(rest[0])
-		}
-		return e.choose(expr, option, why)
+// isNoList reports whether the value is sure to be neither a list nor a tuple.
+func isNoList(n *Node) bool {
+	if n.IsNull() {
+		return exactlyTyped(n) && !n.container().IsListType() && !n.Value().Type().IsTupleType()
 	}
-	return e.failure(expr, why.Skipped...)
+	return n.Known() && (!n.IsSequence() || n.Core.isSet)
 }
 
-func (e *env) can(expr hclsyntax.Expression, arg *Node) *Node {
-	n := e.computed(expr, "can", cty.BoolVal(!arg.Failed()), arg)
-	if !arg.Failed() && !arg.Known() {
-		n.value = value.Unknown
+// hint evaluates OpenTofu's assume functions. They tell the planner more of an unknown, and hand a known value on.
+func (e *env) hint(expr *hclsyntax.FunctionCallExpr, name string, args []*Node) *Node {
+	kind, ok := funcs.AssumedType(name)
+	if !ok {
+		return nil
 	}
-	n.own &^= failed
+	if checked := e.apply(expr, name, args...); checked.Failed() && exactlyTyped(args...) {
+		return checked
+	}
+	n := args[0]
+	if name == "assumeequal" && len(args) == 2 && (args[1].Known() || !n.Known()) {
+		n = args[1]
+	}
+	if kind.IsCollectionType() && n.IsCollection() {
+		return e.pass(expr, e.convertCollection(n, kind, nil))
+	}
+	n, _ = e.retype(e.pass(expr, n), kind)
 	return n
+}
+
+func (e *env) coalesce(expr hclsyntax.Expression, args []*Node) *Node {
+	n := e.firstOf(expr, args, (*Node).isBlank)
+	if !n.Known() {
+		return n
+	}
+	var types []cty.Type
+	for _, arg := range args {
+		if kind := arg.typeOf(); kind != cty.DynamicPseudoType {
+			types = append(types, kind)
+		}
+	}
+	if common := commonType(types...); common != cty.NilType {
+		if converted, ok := e.retype(n, common); ok {
+			return converted
+		}
+	}
+	if exactlyTyped(args...) {
+		return nil
+	}
+	return n.marked(untyped)
 }
 
 func (e *env) firstOf(expr hclsyntax.Expression, args []*Node, skip func(*Node) bool) *Node {
@@ -109,22 +125,30 @@ func (e *env) lookup(expr hclsyntax.Expression, args []*Node) *Node {
 	}
 	member := e.selected(expr, collection.Attr(name), selector)
 	if member.Missing() {
-		return e.choose(expr, args[2], &Choice{Skipped: []*Node{member}})
+		// The default takes the type of a map's elements.
+		fallback, ok := e.retype(e.choose(expr, args[2], &Choice{Skipped: []*Node{member}}), collection.elementType())
+		if !ok && exactlyTyped(args...) {
+			return nil
+		}
+		return fallback.marked(collection.own & untyped)
 	}
 	return member
 }
 
 func (e *env) element(expr hclsyntax.Expression, args []*Node) *Node {
-	if len(args) != 2 || args[0].Len() == 0 || !args[0].IsSequence() {
+	if len(args) != 2 || args[0].Len() == 0 || isNoList(args[0]) {
 		return nil
 	}
 	sequence, selector := args[0], args[1]
-	index, ok := value.Number(selector.Value())
-	if !ok {
+	if !selector.Known() {
 		return e.anyMember(expr, sequence, selector)
 	}
+	index, ok := wholeNumber(selector.Value())
+	if !ok {
+		return nil
+	}
 	size := sequence.Len()
-	member := e.selected(expr, sequence.Member(addr.IndexKey((int(index)%size+size)%size)), selector)
-	member.Choice.Wraps = int(index) >= size
+	member := e.selected(expr, sequence.Member(addr.IndexKey((index%size+size)%size)), selector)
+	member.Choice.Wraps = index >= size
 	return member
 }

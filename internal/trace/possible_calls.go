@@ -14,6 +14,11 @@ func (s *search) operands(n *Node, l lead) {
 		s.visit(n.Inputs[0], l.as(Operand, shapeOnly))
 		return
 	}
+	if n.steady && !n.Unstable() {
+		_, others := n.dateInputs(0)
+		s.visitAll(others, l.as(Operand))
+		return
+	}
 	if slices.ContainsFunc(n.Inputs, isBlockBody) {
 		s.blockBodies(n, l)
 		return

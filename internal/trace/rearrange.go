@@ -4,11 +4,14 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// rearranger evaluates the functions that build a collection out of their arguments' members.
+// rearranger evaluates the functions that build a collection out of their arguments' members. Where
+// the arguments do not suit it gives nil, and the function itself finds the error.
 func (e *env) rearranger(expr *hclsyntax.FunctionCallExpr, name string, args []*Node) *Node {
 	first := args[0]
 	sequences := !slices.ContainsFunc(args, func(n *Node) bool { return !n.IsSequence() })
@@ -17,30 +20,67 @@ func (e *env) rearranger(expr *hclsyntax.FunctionCallExpr, name string, args []*
 		return e.combine(expr, name, args)
 	case name == "keys" && first.IsMapping(), name == "values" && first.IsMapping():
 		return e.listed(expr, first, name == "keys")
-	case name == "tomap" && first.IsMapping(), name == "tolist" && first.IsSequence():
-		return e.convertMembers(first, nil)
+	case name == "tomap" && first.IsMapping():
+		return e.toContainer(first, cty.Map)
 	case name == "slice" && first.IsSequence() && len(args) == 3:
 		return e.slice(expr, args)
 	case !sequences:
 		return nil
 	}
 	switch name {
-	case "toset", "setunion":
-		return e.toSet(expr, args...)
+	case "tolist":
+		return e.toContainer(first, cty.List)
+	case "toset", "setunion", "setsubtract", "setintersection":
+		return e.setOperation(expr, name, args)
 	case "zipmap":
 		return e.zipmap(expr, args)
 	case "setproduct":
-		return e.product(expr, args)
+		if len(args) > 1 {
+			return e.product(expr, args)
+		}
 	case "flatten":
 		b := &Collection{Rekeyed: true}
 		if b.flatten(first) {
 			return e.collection(expr, b)
 		}
-		return e.opaque(expr, first)
-	case "compact", "distinct", "sort", "reverse", "setsubtract", "setintersection":
-		return e.sift(expr, name, args)
+		return e.tooLarge(expr, limitMembers, first)
+	case "compact", "distinct", "sort", "reverse":
+		return e.sift(expr, name, first)
 	}
 	return nil
+}
+
+// uniformMembers draws the members of a collection, converted to one type.
+func (e *env) uniformMembers(n *Node) (entries []Entry, element cty.Type, ok bool) {
+	b := &Collection{}
+	b.draw(n)
+	if element = n.elementType(); !element.HasDynamicTypes() {
+		return b.Entries, element, true
+	}
+	element, ok = e.unifyMembers(b.Entries, element)
+	return b.Entries, element, ok
+}
+
+func (e *env) toContainer(n *Node, containerOf func(cty.Type) cty.Type) *Node {
+	entries, element, ok := e.uniformMembers(n)
+	if !ok {
+		return nil
+	}
+	return e.collection(nil, &Collection{Named: n.IsMapping(), container: containerOf(element), Bases: []*Node{n}, Entries: entries})
+}
+
+// mayHoldStrings reports whether the type of a list's elements converts to a string, which counts even if it has none.
+func mayHoldStrings(list *Node) bool {
+	element := list.elementType()
+	return element.IsPrimitiveType() || element == cty.DynamicPseudoType
+}
+
+// listLike is the list type of a list's, a set's or a map's elements. What is made of a tuple or an object is a tuple.
+func listLike(n *Node) cty.Type {
+	if n.container() == cty.NilType {
+		return cty.NilType
+	}
+	return cty.List(n.elementType())
 }
 
 // expanded is merge(list...) or concat(list...), whose shape also follows that of the list.
@@ -55,18 +95,22 @@ func (e *env) expanded(expr hclsyntax.Expression, name string, args []*Node, lis
 
 func (e *env) combine(expr hclsyntax.Expression, name string, args []*Node) *Node {
 	b := &Collection{Named: name == "merge", Rekeyed: name == "concat", Bases: args}
-	for _, arg := range args {
+	if !b.Named && len(args) == 0 {
+		return e.failure(expr)
+	}
+	for i, arg := range args {
 		switch {
 		case !arg.Known():
 			return e.computed(expr, name, value.Unknown, args...)
-		case b.Named && arg.IsNull():
-		case b.Named != arg.IsMapping() || !arg.IsCollection():
+		case b.Named && arg.IsNull() && (!isOtherNull(arg) || slices.ContainsFunc(args[:i], isBareNull)):
+		case b.Named != arg.IsMapping() || !arg.IsCollection() || arg.Core.isSet:
 			return e.failure(expr, args...)
 		}
 		if b.draw(arg); len(b.Entries) > maxMembers {
-			return e.opaque(expr, args...).marked(unsure)
+			return e.tooLarge(expr, limitMembers, args...)
 		}
 	}
+	b.container = e.combinedType(b, args)
 	n := e.collection(expr, b)
 	if n.Collection != nil && b.Named && len(args) <= maxShadowed {
 		for i := range b.Entries {
@@ -74,6 +118,33 @@ func (e *env) combine(expr hclsyntax.Expression, name string, args []*Node) *Nod
 		}
 	}
 	return n
+}
+
+// isBareNull reports whether the value is a null of no type. merge checks no argument after one.
+func isBareNull(n *Node) bool { return n.IsNull() && n.Value().Type() == cty.DynamicPseudoType }
+
+// isOtherNull reports whether a null has a type that is neither a map nor an object.
+func isOtherNull(n *Node) bool {
+	kind := n.Value().Type()
+	return kind != cty.DynamicPseudoType && !kind.IsMapType() && !kind.IsObjectType()
+}
+
+// combinedType is a map for a merge of maps of one type, and a list for lists that convert to one type.
+func (e *env) combinedType(b *Collection, args []*Node) cty.Type {
+	types := make([]cty.Type, len(args))
+	for i, arg := range args {
+		if types[i] = arg.container(); types[i] == cty.NilType {
+			return cty.NilType
+		}
+	}
+	if types = distinctTypes(types); len(types) == 1 {
+		return types[0]
+	}
+	if common := commonType(types...); !b.Named && common.IsListType() {
+		e.retypeMembers(b.Entries, common.ElementType())
+		return common
+	}
+	return cty.NilType
 }
 
 // maxShadowed keeps a merge of very many maps linear.
@@ -96,7 +167,10 @@ func (e *env) shadow(s *Entry, args []*Node) {
 }
 
 func (e *env) listed(expr hclsyntax.Expression, mapping *Node, labels bool) *Node {
-	b := &Collection{Rekeyed: true, Bases: []*Node{mapping}}
+	b := &Collection{container: listLike(mapping), Rekeyed: true, Bases: []*Node{mapping}}
+	if labels && b.container != cty.NilType {
+		b.container = cty.List(cty.String)
+	}
 	b.draw(mapping)
 	for i, s := range b.Entries {
 		if labels {
@@ -107,22 +181,26 @@ func (e *env) listed(expr hclsyntax.Expression, mapping *Node, labels bool) *Nod
 }
 
 func (e *env) slice(expr hclsyntax.Expression, args []*Node) *Node {
-	start, startOK := value.Number(args[1].Value())
-	end, endOK := value.Number(args[2].Value())
-	if !startOK || !endOK || start < 0 || start > end || end > float64(args[0].Len()) {
+	start, startOK := wholeNumber(args[1].Value())
+	end, endOK := wholeNumber(args[2].Value())
+	if !startOK || !endOK || start < 0 || start > end || end > args[0].Len() || args[0].Core.isSet {
 		return nil
 	}
-	b := &Collection{Rekeyed: true, Bases: args[:1], Inputs: args[1:]}
-	b.draw(args[0])
-	b.Entries = b.Entries[int(start):int(end)]
+	b := &Collection{container: args[0].container(), Rekeyed: true, Bases: args[:1], Inputs: args[1:]}
+	for i := start; i < end; i++ {
+		b.Entries = append(b.Entries, drawn(args[0].Member(addr.IndexKey(i))))
+	}
 	return e.collection(expr, b)
 }
 
 func (e *env) zipmap(expr hclsyntax.Expression, args []*Node) *Node {
-	if len(args) != 2 || args[0].Len() != args[1].Len() {
+	if len(args) != 2 || args[0].Len() != args[1].Len() || args[1].Core.isSet || !mayHoldStrings(args[0]) {
 		return nil
 	}
 	b := &Collection{Named: true, Rekeyed: true, Bases: args}
+	if args[1].container() != cty.NilType {
+		b.container = cty.Map(args[1].elementType())
+	}
 	members := args[1].Members()
 	for i, label := range args[0].Members() {
 		name, ok := label.Text()
@@ -134,33 +212,7 @@ func (e *env) zipmap(expr hclsyntax.Expression, args []*Node) *Node {
 	return e.collection(expr, b)
 }
 
-func (e *env) product(expr hclsyntax.Expression, args []*Node) *Node {
-	rows := [][]Entry{nil}
-	for _, arg := range args {
-		if len(rows)*arg.Len() > maxMembers {
-			return e.opaque(expr, args...).marked(unsure)
-		}
-		var longer [][]Entry
-		members := arg.Members()
-		for _, row := range rows {
-			for _, member := range members {
-				longer = append(longer, append(slices.Clip(row), drawn(member)))
-			}
-		}
-		rows = longer
-	}
-	b := &Collection{Rekeyed: true, Bases: args}
-	for _, row := range rows {
-		s := Entry{node: e.collection(expr, &Collection{Entries: row})}
-		for _, factor := range row {
-			s.Factors = append(s.Factors, factor.From)
-		}
-		b.Entries = append(b.Entries, s)
-	}
-	return e.collection(expr, b)
-}
-
-// flatten reports whether the shape is known. An attribute that is unknown is taken to be no list.
+// flatten reports whether the result is within the limit. An attribute that is unknown is taken to be no list.
 func (b *Collection) flatten(sequence *Node) bool {
 	b.Bases = append(b.Bases, sequence)
 	for _, member := range sequence.Members() {
@@ -178,29 +230,34 @@ func (b *Collection) flatten(sequence *Node) bool {
 	return true
 }
 
-// sift evaluates the functions that drop or reorder members by their values.
-func (e *env) sift(expr hclsyntax.Expression, name string, args []*Node) *Node {
-	b := &Collection{Typed: true, Rekeyed: true, Bases: args[:1], Inputs: args[1:]}
-	b.draw(args[0])
-	switch name {
-	case "reverse":
-		slices.Reverse(b.Entries)
-	case "sort":
-		b.sortByValue()
-	case "distinct":
-		b.dropRepeats()
-	case "compact":
-		b.keep(func(member *Node) bool { text, _ := member.Text(); return text != "" || !member.Known() })
-	default:
-		for _, other := range args[1:] {
-			held := map[string]bool{}
-			for _, member := range other.Members() {
-				held[value.Render(member.Value())] = true
-			}
-			b.keep(func(member *Node) bool { return held[value.Render(member.Value())] == (name == "setintersection") })
+// sift evaluates the functions that drop or reorder the members of a list.
+func (e *env) sift(expr hclsyntax.Expression, name string, list *Node) *Node {
+	b := &Collection{container: listLike(list), ByValue: true, Rekeyed: true, Bases: []*Node{list}}
+	if name == "distinct" {
+		entries, element, ok := e.uniformMembers(list)
+		if !ok {
+			return nil
 		}
-		return e.toSet(expr, e.collection(expr, b))
+		b.Entries, b.container = entries, cty.List(element)
+		b.dropRepeats()
+		return e.collection(expr, b)
 	}
+	if b.draw(list); name == "reverse" {
+		slices.Reverse(b.Entries)
+		return e.collection(expr, b)
+	}
+	b.container = cty.List(cty.String)
+	if !mayHoldStrings(list) || !e.retypeMembers(b.Entries, cty.String) {
+		return nil
+	}
+	if name == "compact" {
+		b.keep(func(member *Node) bool { return !member.isBlank() })
+		return e.collection(expr, b)
+	}
+	if slices.ContainsFunc(b.Entries, func(entry Entry) bool { return entry.node.IsNull() }) {
+		return nil
+	}
+	b.sortPrimitives()
 	return e.collection(expr, b)
 }
 

@@ -116,12 +116,12 @@ func (w *walker) shape(n *Node, control bool) {
 	for _, input := range n.Collection.Inputs {
 		w.value(input, control)
 	}
-	for _, slots := range [][]Entry{n.Collection.Entries, n.Collection.Dropped} {
-		for i := range slots {
-			w.value(slots[i].Guard, true)
-			w.value(slots[i].Label, control)
+	for _, entries := range [][]Entry{n.Collection.Entries, n.Collection.Dropped} {
+		for i := range entries {
+			w.value(entries[i].Guard, true)
+			w.value(entries[i].Label, control)
 			if n.isSet {
-				w.value(slots[i].node, control)
+				w.value(entries[i].node, control)
 			}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
-	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -19,7 +18,7 @@ type Source struct {
 	// Instance is set for an Attribute, and without a key for Instances.
 	Instance addr.Instance
 	// Path leads to the part that is used.
-	Path plan.Path
+	Path addr.Path
 	// Name and At are set for the other kinds: the function, variable or module, and its place.
 	Name string
 	At   hcl.Range
@@ -64,7 +63,7 @@ func (e *env) external(expr hclsyntax.Expression, source *Source, v cty.Value) *
 	if expr != nil {
 		source.At = expr.Range()
 	}
-	return rooted(&Node{Op: OpSource, in: e.module, Source: source, value: v})
+	return rooted(&Node{Op: OpSource, in: e.module, Source: source, value: v, own: untyped})
 }
 
 func (n *Node) sourceMember(key addr.Key) *Node {
@@ -101,7 +100,7 @@ func (n *Node) unshown(member *Node) *Node {
 	member.marked(unsure)
 	if body := n.in.world.Body(source.Instance); body != nil && len(source.Path) == 1 {
 		if argument := body.At(source.Path...); !argument.IsNull() && !argument.IsCollection() && argument.Known() {
-			member.value, member.own = argument.Value(), argument.marks()&sensitive
+			member.value, member.own = argument.Value(), argument.marks()&sensitive|untyped
 			member.all = member.own
 		}
 	}
@@ -138,9 +137,9 @@ func (m *module) resource(mode addr.Mode, kind, name string) *Node {
 
 // keysOf returns a managed resource's keys in this world, and whether the other world has others.
 func (m *module) keysOf(resource addr.Resource, block *config.Resource) (keys []addr.Key, differ bool) {
-	w, book := m.world, m.world.tracer.objects
-	for _, key := range book.keys[resource] {
-		r := book.records[resource.Instance(key)]
+	w, objects := m.world, m.world.tracer.objects
+	for _, key := range objects.keys[resource] {
+		r := objects.records[resource.Instance(key)]
 		_, named := key.Name()
 		if w.object(r) != nil && (block.ForEach != nil) == named && (block.Count != nil || block.ForEach != nil) != key.IsNone() {
 			keys = append(keys, key)
@@ -149,7 +148,7 @@ func (m *module) keysOf(resource addr.Resource, block *config.Resource) (keys []
 	}
 	if w.tracer.plan.Partial() {
 		for _, key := range m.expansion(&block.Meta).Keys {
-			if book.records[resource.Instance(key)] == nil {
+			if objects.records[resource.Instance(key)] == nil {
 				keys = append(keys, key)
 			}
 		}
@@ -167,7 +166,7 @@ func (m *module) instanceNode(instance addr.Instance) *Node {
 	}
 	switch object := w.object(source.record); {
 	case w.assumed.answer == source.record:
-		return Fixed(w.assumedValue)
+		return w.assumption()
 	case object != nil:
 		n.value = object.Value()
 	case instance.Mode == addr.Data:

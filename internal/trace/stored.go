@@ -60,4 +60,5 @@ func (m Mismatch) Cosmetic() bool {
 	return document != nil && !slices.ContainsFunc(Mismatches(document, stored, cty.NilVal), Mismatch.IsSet)
 }
 
+// IsSet reports whether the configuration says something of the part, rather than leave it to the provider.
 func (m Mismatch) IsSet() bool { return m.Kind != Unset }

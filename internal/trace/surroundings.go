@@ -3,7 +3,9 @@ package trace
 import (
 	"iter"
 	"regexp"
+	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
@@ -16,6 +18,24 @@ func (n *Node) Module() *config.Module { return n.in.config }
 
 // Tracer is the Tracer that evaluated the Node.
 func (n *Node) Tracer() *Tracer { return n.in.world.tracer }
+
+// FirstLine is the line on which a literal's text begins: below the marker of a heredoc, and past the
+// line breaks that a template's ~} strips.
+func (n *Node) FirstLine() int {
+	at := n.Expr.Range()
+	if template, ok := n.Expr.(*hclsyntax.TemplateExpr); ok && len(template.Parts) > 0 {
+		at = template.Parts[0].Range()
+	}
+	source := n.Tracer().config.Sources[at.Filename]
+	if text := n.Tracer().texts[at.Filename]; text != nil {
+		source = text
+	}
+	leadingBreaks := func(text string) int {
+		return strings.Count(text[:len(text)-len(strings.TrimLeft(text, " \t\r\n"))], "\n")
+	}
+	text, _ := n.Text()
+	return at.Start.Line + max(0, leadingBreaks(string(at.SliceBytes(source)))-leadingBreaks(text))
+}
 
 // Call gives what a function or an operator makes of the arguments. An error gives an unknown.
 func (t *Tracer) Call(name string, args ...cty.Value) cty.Value {
@@ -57,15 +77,14 @@ func (s *Source) AssumedAnswer() (cty.Value, bool) {
 	return s.record.new.Value(), true
 }
 
-// UnusedBeside returns the variables (root "var") or the locals (root "local") of the Node's module
-// that no file refers to.
-func (n *Node) UnusedBeside(root string) []*Node {
+// UnusedBeside returns the variables or the locals of the Node's module that no file refers to.
+func (n *Node) UnusedBeside(kind addr.ReferenceKind) []*Node {
 	m := n.in
-	if unused, ok := m.unused[root]; ok {
+	if unused, ok := m.unused[kind]; ok {
 		return unused
 	}
 	var unused []*Node
-	if root == "var" {
+	if kind == addr.ToVariable {
 		for name := range m.config.Variables {
 			if !m.mentions("var." + name) {
 				unused = append(unused, m.variable(name))
@@ -79,9 +98,9 @@ func (n *Node) UnusedBeside(root string) []*Node {
 		}
 	}
 	if m.unused == nil {
-		m.unused = map[string][]*Node{}
+		m.unused = map[addr.ReferenceKind][]*Node{}
 	}
-	m.unused[root] = unused
+	m.unused[kind] = unused
 	return unused
 }
 

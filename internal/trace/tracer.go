@@ -11,17 +11,6 @@ import (
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
-// Limits on evaluation. Past them a value is unknown, and Exhausted says so.
-const (
-	maxDepth     = 20_000
-	maxSteps     = 50_000_000
-	maxText      = 16 << 20
-	maxMembers   = 1_000_000
-	maxWeight    = 4_000_000
-	maxTemplates = 8
-	maxInstances = 200_000
-)
-
 // Tracer holds what the worlds of one configuration and one plan share. It is not safe for concurrent use.
 type Tracer struct {
 	config    *config.Config
@@ -32,11 +21,18 @@ type Tracer struct {
 	documents map[documentKey]hclsyntax.Expression
 	texts     map[string][]byte
 	mentioned map[string]bool
-	// present is set in the Tracer of an earlier configuration.
+	// These save work that would be done again and again.
+	constraints map[hclsyntax.Expression]cty.Type
+	listedSets  map[*Node]cty.Value
+	hashes      *checkedHashes
+	// present is set in the Tracer of an earlier configuration. It is the planned world of today's.
 	present *World
+	// shared is the one planned world that serves as present for all of them.
+	shared *World
 
-	steps     int
-	exhausted bool
+	steps    int
+	limits   []string
+	abridged bool
 }
 
 // New makes a Tracer. With a nil plan only the Static world has a meaning.
@@ -44,19 +40,29 @@ func New(cfg *config.Config, p *plan.Plan) *Tracer {
 	if p == nil {
 		p = &plan.Plan{Form: plan.Text}
 	}
-	t := &Tracer{
-		config: cfg, plan: p, functions: funcs.Table(cfg), objects: newObjects(p),
-		documents: map[documentKey]hclsyntax.Expression{}, texts: map[string][]byte{},
-	}
+	t := newTracer(cfg, p, newObjects(p))
 	t.varFiles = t.usedVarFiles()
 	return t
 }
 
+func newTracer(cfg *config.Config, p *plan.Plan, held *objects) *Tracer {
+	return &Tracer{
+		config: cfg, plan: p, functions: funcs.Table(cfg), objects: held,
+		documents: map[documentKey]hclsyntax.Expression{}, texts: map[string][]byte{},
+		constraints: map[hclsyntax.Expression]cty.Type{}, listedSets: map[*Node]cty.Value{},
+		hashes: &checkedHashes{match: map[[2]string]bool{}},
+	}
+}
+
 // Earlier makes a Tracer for an earlier version of the configuration, over the same state. The plan
 // has only the present inputs, so a variable that a file gives takes the earlier file's value.
+// It shares the index of the plan, so its cost is that of the expressions that are then evaluated.
 func (t *Tracer) Earlier(cfg *config.Config) *Tracer {
-	earlier := New(cfg, t.plan)
-	earlier.present, earlier.varFiles = t.Planned(), nil
+	if t.shared == nil {
+		t.shared = t.Planned()
+	}
+	earlier := newTracer(cfg, t.plan, t.objects)
+	earlier.present, earlier.hashes = t.shared, t.hashes
 	for _, used := range t.varFiles {
 		for _, file := range cfg.VarFiles {
 			if file.Name == used.Name {
@@ -67,19 +73,8 @@ func (t *Tracer) Earlier(cfg *config.Config) *Tracer {
 	return earlier
 }
 
-// Exhausted reports whether some evaluation met a limit.
-func (t *Tracer) Exhausted() bool { return t.exhausted }
-
 // Text returns a template or data file that evaluation has read.
 func (t *Tracer) Text(name string) []byte { return t.texts[name] }
-
-// Steps is how many expressions have been evaluated, in all worlds.
-func (t *Tracer) Steps() int { return t.steps }
-
-func (t *Tracer) spend() bool {
-	t.steps++
-	return t.steps < maxSteps
-}
 
 // A World evaluates the present configuration over one set of values for resources and data sources.
 type World struct {

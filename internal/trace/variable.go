@@ -22,7 +22,7 @@ func (m *module) variable(name string) *Node {
 		var n *Node
 		switch {
 		case m.world.assumed.variable == variable:
-			n = Fixed(m.world.assumedValue)
+			n = m.world.assumption()
 		case m.parent == nil:
 			n = m.rootInput(variable)
 		default:

@@ -1,4 +1,4 @@
-package invert
+package trace
 
 import (
 	"encoding/json"
@@ -8,15 +8,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// inLayoutOf rewrites an old JSON document in the layout of the current one, since providers store
+// InLayoutOf rewrites an old JSON document in the layout of the current one, since providers store
 // such text in a layout of their own. The result differs from current only where the values do, and
-// need not be valid JSON. Any other text is returned as it is.
-func inLayoutOf(current, old string) string {
+// need not be valid JSON. Any other text is returned as it is. extras says whether keys that only the old
+// document has count, which may be defaults that the provider added.
+func InLayoutOf(current, old string, extras bool) string {
 	now, isDocument := value.Document(cty.StringVal(current))
 	then, wasDocument := value.Document(cty.StringVal(old))
 	if !isDocument || !wasDocument {
@@ -29,13 +28,17 @@ func inLayoutOf(current, old string) string {
 		text       string
 	}
 	var patches []patch
-	for _, mismatch := range trace.ExactMismatches(trace.Fixed(now), then) {
+	mismatches := ExactMismatches(Fixed(now), then)
+	if !extras {
+		mismatches = slices.DeleteFunc(Mismatches(Fixed(now), then, cty.NilVal), func(m Mismatch) bool { return !m.IsSet() })
+	}
+	for _, mismatch := range mismatches {
 		span, found := spans[mismatch.Path.String()]
 		text := value.Render(mismatch.Stored)
-		if !found {
+		if !found && len(mismatch.Path) > 0 {
 			span = spans[mismatch.Path[:len(mismatch.Path)-1].String()]
 		}
-		if !found || mismatch.Kind == trace.Lacking {
+		if !found || mismatch.Kind == Lacking {
 			span = [2]int{span[0] + 1, span[0] + 1}
 		}
 		patches = append(patches, patch{span[0], span[1], text})
@@ -53,7 +56,7 @@ func inLayoutOf(current, old string) string {
 }
 
 // scanSpans records where the next value, and each value in it, lies in the text.
-func scanSpans(decoder *json.Decoder, text string, path plan.Path, spans map[string][2]int) {
+func scanSpans(decoder *json.Decoder, text string, path addr.Path, spans map[string][2]int) {
 	start := int(decoder.InputOffset())
 	start = len(text) - len(strings.TrimLeft(text[start:], " \t\r\n,:"))
 	token, _ := decoder.Token() // the text is known to be valid
@@ -70,28 +73,4 @@ func scanSpans(decoder *json.Decoder, text string, path plan.Path, spans map[str
 		_, _ = decoder.Token()
 	}
 	spans[path.String()] = [2]int{start, int(decoder.InputOffset())}
-}
-
-// document finds the edits inside a JSON document. Keys that only the stored one has may be a
-// provider's defaults, so they count only where nothing else differs.
-func (v *inverter) document(n *trace.Node, stored cty.Value, trail *trace.Trail) []Alternatives {
-	planned := cty.NilVal
-	if v.planned != cty.NilVal {
-		if document, ok := value.Document(v.planned); ok {
-			planned = document
-		}
-	}
-	v.planned = cty.NilVal
-	mismatches := trace.Mismatches(n, stored, planned)
-	if slices.ContainsFunc(mismatches, trace.Mismatch.IsSet) {
-		mismatches = slices.DeleteFunc(mismatches, func(m trace.Mismatch) bool { return m.Kind == trace.Unset })
-	}
-	if len(mismatches) == 0 {
-		return v.was(n, stored, trail)
-	}
-	var questions []Alternatives
-	for _, mismatch := range mismatches {
-		questions = append(questions, v.mismatch(mismatch, trail)...)
-	}
-	return questions
 }
