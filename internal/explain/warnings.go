@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfblame/tfblame/internal/plan"
 )
@@ -30,7 +31,10 @@ func (a *Analysis) warnings() []string {
 		warnings = append(warnings, "Plan text leaves out unchanged values, most drift and the old answers of data sources. A saved plan (plan -out) gives surer causes")
 	}
 	if a.Tracer.Exhausted() {
-		warnings = append(warnings, "Some expressions were too large or too deep to evaluate, and were taken as unknown")
+		warnings = append(warnings, "Some expressions were too large or too deep to evaluate, and were taken as unknown. They passed the limit on "+strings.Join(a.Tracer.Limits(), ", and on "))
+	}
+	if a.Tracer.Abridged() {
+		warnings = append(warnings, "A value differs in too many places to trace each, so the report may name only some of its causes")
 	}
 	return slices.Compact(warnings)
 }

@@ -115,7 +115,7 @@ func (c *comparison) compare(n *Node, stored, planned, holder cty.Value, path ad
 	}
 	mismatch := Mismatch{Kind: Differs, Path: path, Node: n, Stored: stored, Holder: holder, Planned: planned}
 	switch {
-	case !n.Known():
+	case !n.Known(), !n.IsNull() && n.callsUnstable() && n.Core.marks()&dated != 0:
 		if !c.contradicts(n, stored) {
 			return
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -34,7 +35,7 @@ type replay struct {
 }
 
 func (r *replay) of(n *Node) *Node {
-	if n.Value().IsWhollyKnown() {
+	if n.Value().IsWhollyKnown() && !n.holdsPlanTime() {
 		return n
 	}
 	if r.copies[n] == nil {
@@ -166,8 +167,22 @@ type checkedHashes struct {
 	rounds int
 }
 
-// callsUnstable reports whether the value is unknown, and a call such as timestamp() or the time of the plan is a reason.
-func (n *Node) callsUnstable() bool { return !n.Known() && n.marks()&(unstable|dated) != 0 }
+// callsUnstable reports whether a call such as timestamp() keeps the value from being compared with a stored one as it is.
+func (n *Node) callsUnstable() bool {
+	return !n.Known() && n.marks()&(unstable|dated) != 0 || !n.IsCollection() && n.holdsPlanTime()
+}
+
+// holdsPlanTime reports whether the value has the very time of the plan in it, and not just its date.
+func (n *Node) holdsPlanTime() bool {
+	const all = dated | unstable | varies
+	return n.marks()&all == all
+}
+
+// isHidden reports whether a stored value is empty, or stands for one that plan text does not show.
+func isHidden(stored cty.Value) bool {
+	text, _ := value.Text(stored)
+	return value.Empty(stored) || text == plan.Masked || text == plan.MaskedChanged
+}
 
 // Replayed makes a text that holds a call such as timestamp() comparable with a stored one. It returns
 // the derivation as if the call had given some made-up answer, and the stored text with that answer in the
@@ -175,7 +190,7 @@ func (n *Node) callsUnstable() bool { return !n.Known() && n.marks()&(unstable|d
 // false for any other value, and where the stored text cannot tell.
 func (n *Node) Replayed(stored cty.Value) (now *Node, then cty.Value, ok bool) {
 	old, isText := value.Text(stored)
-	if !n.callsUnstable() || !isText || old == "" || n.isCallAlone() {
+	if !n.callsUnstable() || !isText || isHidden(stored) || n.isCallAlone() {
 		return nil, stored, false
 	}
 	first, second := &replay{0, old, false, map[*Node]*Node{}}, &replay{1, old, false, map[*Node]*Node{}}
@@ -215,7 +230,7 @@ var decoders = map[string]string{"base64encode": "base64decode", "base64gzip": "
 // one. It returns nil if there is none to take off.
 func (n *Node) Decoded(stored cty.Value) (inner *Node, decoded cty.Value) {
 	decoder := decoders[n.Core.Function]
-	if decoder == "" || !n.callsUnstable() || len(n.Core.Inputs) != 1 || value.Empty(stored) {
+	if decoder == "" || !n.callsUnstable() || len(n.Core.Inputs) != 1 || isHidden(stored) {
 		return nil, stored
 	}
 	inner, decoded = n.Core.Inputs[0], n.Core.Tracer().Call(decoder, stored)
