@@ -10,7 +10,6 @@ import (
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/report"
-	"github.com/tfblame/tfblame/internal/value"
 )
 
 // maxChain bounds one chain, which keeps its two ends. Without it a long line of dependents would take quadratic space.
@@ -45,6 +44,7 @@ func (a *Analysis) Report() *report.Report {
 	for i, explained := range a.Changes {
 		out.Changes[i] = r.change(explained)
 	}
+	r.addRisks(out.Changes)
 	for i := range a.Hazards {
 		out.Hazards = append(out.Hazards, r.hazard(&a.Hazards[i]))
 	}
@@ -108,6 +108,9 @@ func (r reporter) change(explained *cause.Explained) report.Change {
 	}
 	for _, reason := range explained.Reasons {
 		out.Causes = append(out.Causes, r.ids[reason.Cause])
+		if reason.Forces && change.Action == plan.Replace {
+			out.ForcedBy = append(out.ForcedBy, r.ids[reason.Cause])
+		}
 		if steps := r.chain(reason); out.Chain == nil {
 			out.Chain = steps
 		} else {
@@ -115,11 +118,8 @@ func (r reporter) change(explained *cause.Explained) report.Change {
 		}
 	}
 	for _, d := range explained.Differences {
-		difference := report.Difference{
-			Path: r.Secrets.Redact(d.Path.String()), Forces: d.Forces,
-			Before: r.Secrets.Show(change, d.Path, value.At(change.Before.Value(), d.Path...)),
-			After:  r.Secrets.Show(change, d.Path, value.At(change.After.Value(), d.Path...)),
-		}
+		difference := r.difference(change, d.Path)
+		difference.Forces = d.Forces
 		for _, c := range d.Causes {
 			difference.Causes = append(difference.Causes, r.ids[c])
 		}

@@ -45,8 +45,10 @@ func (o *outline) weigh(s *section) {
 		if change.Comparison == ComparisonGone {
 			continue
 		}
-		if slices.ContainsFunc(change.Risks, func(r Risk) bool { return s.Kind == "" || s.owns(r.Causes) }) {
-			s.risky, s.harm = true, max(s.harm, harmRisk)
+		for _, risk := range change.Risks {
+			if rank, _ := riskKind(risk.Kind); s.Kind == "" || s.owns(risk.Causes) {
+				s.risk, s.harm = max(s.risk, len(riskPhrases)+1-rank), max(s.harm, harmRisk)
+			}
 		}
 		switch {
 		case change.Action == actionRead || change.isOutput():
@@ -71,6 +73,10 @@ func (s *section) destroys(c *Change) bool { return c.destroys() && !c.ridesAlon
 // ridesAlong reports whether some causes only set arguments of a replacement that others force.
 // among says whether a list holds any of them.
 func (c *Change) ridesAlong(among func(ids []string) bool) bool {
+	if len(c.ForcedBy) > 0 {
+		return !among(c.ForcedBy)
+	}
+	// A report of an earlier version says only which arguments force the replacement.
 	sets, others := false, false
 	for _, difference := range c.Differences {
 		mine := among(difference.Causes)
@@ -79,10 +85,6 @@ func (c *Change) ridesAlong(among func(ids []string) bool) bool {
 		}
 		sets, others = sets || mine, others || difference.Forces
 	}
-	// A cause that sets no argument, such as a taint or a trigger, replaces the object by itself.
-	others = others || c.Action == actionReplace && slices.ContainsFunc(c.Causes, func(id string) bool {
-		return !among([]string{id}) && !slices.ContainsFunc(c.Differences, func(d Difference) bool { return slices.Contains(d.Causes, id) })
-	})
 	return sets && others
 }
 

@@ -59,8 +59,8 @@ type section struct {
 	changes []*Change
 	tree    node
 	harm    harm
-	// risky is set where the cause brings a risk, whatever worse harm it does.
-	risky bool
+	// risk grows with the gravest risk that the cause brings, whatever worse harm it does. It is 0 for none.
+	risk int
 }
 
 // owns reports whether any of the ids is that of one of the section's causes.
@@ -188,7 +188,7 @@ func compareSections(a, b *section) int {
 	return cmp.Or(
 		falseFirst(a.Baseline.Known(), b.Baseline.Known()),
 		cmp.Compare(b.harm, a.harm),
-		falseFirst(!a.risky, !b.risky),
+		cmp.Compare(b.risk, a.risk),
 		cmp.Compare(verdictRank(a.Verdict), verdictRank(b.Verdict)),
 		falseFirst(a.Origin == OriginPending, b.Origin == OriginPending),
 		cmp.Compare(len(b.changes), len(a.changes)),

@@ -104,6 +104,8 @@ type Change struct {
 	Deposed     string    `json:"deposed,omitempty"`
 	Location    *Location `json:"location,omitempty"`
 	Causes      []string  `json:"causes"`
+	// ForcedBy are those of a replacement's causes that bring it about. The others only alter arguments.
+	ForcedBy []string `json:"forced_by,omitempty"`
 	// Chain holds, for each cause in turn, the steps from it to this change, which is the last.
 	Chain       []Step       `json:"chain"`
 	Differences []Difference `json:"differences,omitempty"`
@@ -124,7 +126,7 @@ func (c *Change) Renumber(ids map[string]string) {
 		}
 		return renumbered
 	}
-	c.Causes = renumber(c.Causes)
+	c.Causes, c.ForcedBy = renumber(c.Causes), renumber(c.ForcedBy)
 	for i := range c.Chain {
 		c.Chain[i].Cause = ids[c.Chain[i].Cause]
 	}
@@ -182,7 +184,7 @@ type Part struct {
 	Diff []string `json:"diff,omitempty"`
 }
 
-// Identity tells an object from others of its type: `name = "web"`.
+// Identity tells an object from others of its type: `name = "web"`, or "tcp 22 from 10.0.0.0/8".
 type Identity struct {
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`

@@ -145,30 +145,24 @@ func (d density) sample(parts []Part) (shown []Part, left int) {
 
 // objectNames says which objects folded changes act on: `("api" → "web")`.
 func objectNames(changes []*Change, limit int) string {
-	return listIdentities(changes, limit, func(id *Identity) string {
-		before, lone := identityValue(id.Before)
-		after, _ := identityValue(id.After)
-		if before == "" || lone && after != "" && after != before {
-			return joinFilled(" → ", before, after)
+	return listIdentities(changes, limit, func(before, after string) string {
+		if before == after {
+			return before
 		}
-		return before
+		return joinFilled(" → ", before, after)
 	})
 }
 
-// formerNames gives the names that the objects have now, where a name is all that identifies them.
+// formerNames says which objects the changes destroy.
 func formerNames(changes []*Change, limit int) string {
-	return listIdentities(changes, limit, func(id *Identity) string {
-		if name, lone := identityValue(id.Before); lone {
-			return name
-		}
-		return ""
-	})
+	return listIdentities(changes, limit, func(before, _ string) string { return before })
 }
 
-func listIdentities(changes []*Change, limit int, word func(*Identity) string) string {
+func listIdentities(changes []*Change, limit int, word func(before, after string) string) string {
 	var names []string
-	for _, same := range groupBy(filter(changes, func(c **Change) bool { return (*c).Identity != nil }), func(c *Change) Identity { return *c.Identity }) {
-		if name := word(same[0].Identity); name != "" {
+	identified := filter(changes, func(c **Change) bool { return (*c).Identity != nil })
+	for _, same := range groupBy(identified, func(c *Change) Identity { return *c.Identity }) {
+		if name := word(withoutArgument(same[0].Identity.Before), withoutArgument(same[0].Identity.After)); name != "" {
 			names = append(names, name)
 		}
 	}
@@ -178,10 +172,10 @@ func listIdentities(changes []*Change, limit int, word func(*Identity) string) s
 	return "(" + some(names, limit) + ")"
 }
 
-// identityValue drops the argument's name from an identity that has only one argument.
-func identityValue(identity string) (text string, lone bool) {
-	if _, value, found := strings.Cut(identity, " = "); found && !strings.Contains(value, " = ") {
-		return value, true
+// withoutArgument gives `"web"` for `name = "web"`.
+func withoutArgument(identity string) string {
+	if _, name, found := strings.Cut(identity, " = "); found {
+		return name
 	}
-	return identity, false
+	return identity
 }

@@ -214,8 +214,8 @@ func (s *step) addGains(path addr.Path, g gains) {
 	}
 	add(Public, "now allows everyone", g.public)
 	add(Principal, "now lets in", g.principals)
-	add(Wildcard, "now allows the actions", g.actions)
-	add(Wildcard, "now applies to the resources", g.resources)
+	add(Wildcard, "now allows", g.actions)
+	add(Wildcard, "now applies to", g.resources)
 	add(Protection, "no longer has the condition", g.lifted)
 	kind := Principal
 	if strings.Contains(strings.Join(g.values, ""), "*") {

@@ -98,8 +98,10 @@ func (f *Finder) newStep(change *plan.Change, formerly *plan.Object) *step {
 	for _, side := range []cty.Value{s.after, s.before} {
 		for key := range value.Members(side) {
 			now, present := value.Member(s.after, key)
-			// An attribute that the new object lacks has left the provider's schema.
-			if (present || s.after.IsNull()) && now.IsKnown() && !value.Alike(value.At(s.before, key), now) && !slices.Contains(s.differing, key) {
+			old, wasShown := value.Member(s.before, key)
+			// An attribute that the new object lacks has left the provider's schema, or is hidden by plan text.
+			bothShown := (present || s.after.IsNull()) && (wasShown || s.before.IsNull() || formerly == nil)
+			if bothShown && now.IsKnown() && !value.Alike(old, now) && !slices.Contains(s.differing, key) {
 				s.differing = append(s.differing, key)
 			}
 		}

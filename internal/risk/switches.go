@@ -39,7 +39,10 @@ func (s *step) part(path addr.Path, part diff.Part, before cty.Value) {
 	holder := path[:len(path)-1]
 	switch {
 	case value.IsMapping(part.Before) && part.After.IsNull() && value.Empty(value.At(s.after, holder...)):
-		s.blockGoes(path, part.Before)
+		// The plan of a new object lacks the blocks that the provider fills in later.
+		if !s.change.Creates() {
+			s.blockGoes(path, part.Before)
+		}
 	case value.IsMapping(part.After) && part.Before.IsNull():
 		if value.Empty(value.At(before, holder...)) {
 			s.flip(holder, value.Null, aBlock)
