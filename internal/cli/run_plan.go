@@ -39,7 +39,7 @@ func runPlan(ctx context.Context, tool trial.Tool, run trial.Run) (*plan.Plan, e
 		if backends = []string{unit.Backend}; unit.WorkingDir != "" {
 			backends = append(backends, trial.InitialisedBackend(unit.WorkingDir))
 		}
-		run.UnitFlags, run.Speculative = unit.Flags, unit.Unread && unit.WorkingDir == ""
+		run.UnitFlags, run.Speculative = unit.Flags, unit.Unread
 	} else {
 		backends = []string{trial.InitialisedBackend(run.Dir)}
 		if cfg, err := config.Load(run.Dir, config.Options{}); err == nil {

@@ -18,7 +18,7 @@ type Run struct {
 	Flags []string
 	// Backend is the backend's type, or "" where Unread is set or the unit has none.
 	Backend string
-	// Unread is set where a file that may name a backend exists only after an init.
+	// Unread is set where a file that may name a backend cannot be read until init has filled the cache.
 	Unread bool
 	// WorkingDir is as in config.Unit.
 	WorkingDir string
@@ -34,7 +34,8 @@ func RunOf(dir string) Run {
 		return Run{Unread: true}
 	}
 	files := r.view()
-	run := Run{WorkingDir: r.workingDir(files.subdir), Backend: r.remoteStateBackend()}
+	run := Run{WorkingDir: r.workingDir(files.subdir)}
+	run.Backend, run.Unread = r.remoteStateBackend()
 	for _, extra := range r.extraArguments() {
 		run.Flags = append(run.Flags, extra.strings("arguments")...)
 	}
@@ -49,28 +50,30 @@ func RunOf(dir string) Run {
 			run.Backend = string(match[1]) + string(match[2])
 			return run
 		}
-		run.Unread = run.WorkingDir == ""
+		run.Unread = true
 	}
 	cfg, err := Load(dir, config.Options{}, nil)
 	if err == nil {
 		run.Backend = cfg.Root.BackendType()
 	}
-	unread := run.Unread || len(r.warnings) > 0 || err != nil && (files.remote != nil || !errors.Is(err, config.ErrNoConfiguration))
-	run.Unread = run.Backend == "" && unread
+	unread := run.Unread || len(r.warnings) > 0 || files.remote != nil || err != nil && !errors.Is(err, config.ErrNoConfiguration)
+	run.Unread = run.Backend == "" && run.WorkingDir == "" && unread
 	return run
 }
 
-func (r *reader) remoteStateBackend() (backend string) {
+// remoteStateBackend gives the backend that remote_state names, unless only a run can tell.
+func (r *reader) remoteStateBackend() (backend string, unknown bool) {
+	var written hclsyntax.Expression
 	for _, f := range r.layers() {
 		for _, block := range blocksOf(f.body, "remote_state") {
-			backend, _ = f.text(block.Body, "backend")
+			written = f.argument(block.Body, "backend")
 		}
 		if whole := f.argument(f.body, "remote_state"); whole != nil {
-			member, _ := r.member(whole, "backend", whole.Range())
-			backend, _ = value.Text(r.value(member))
+			written, _ = r.member(whole, "backend", whole.Range())
 		}
 	}
-	return backend
+	backend, _ = value.Text(r.value(written))
+	return backend, !r.value(written).IsKnown()
 }
 
 // A fileBlock is a block with the file in which its expressions are resolved.
