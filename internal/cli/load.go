@@ -47,7 +47,8 @@ func (s *source) load(p *plan.Plan) (*config.Config, error) {
 		return nil, fmt.Errorf("--dir %s is not a directory", s.dir)
 	}
 	cfg, err := loadConfig(s.dir, s.options(p), p)
-	if errors.Is(err, config.ErrNoConfiguration) {
+	// A plan that failed on a broken configuration has the same error, and the report quotes that.
+	if errors.Is(err, config.ErrNoConfiguration) || err != nil && p.Errored && p.Log != nil {
 		return nil, nil
 	}
 	return cfg, err
@@ -65,6 +66,9 @@ func loadConfig(dir string, options config.Options, p *plan.Plan) (cfg *config.C
 	}
 	if err != nil {
 		return nil, err
+	}
+	if p != nil && p.Errored { // the report explains the cycle
+		return cfg, nil
 	}
 	return cfg, graph.Check(cfg)
 }

@@ -52,6 +52,7 @@ func Run(in Input) *Analysis {
 	})
 	hazards := hazard.Input{Plan: in.Plan, Index: a.Index, Facts: in.Facts, Config: in.Config, Show: a.Secrets.Show, Redact: a.Secrets.Redact}
 	if in.Config != nil {
+		hazards.Planned = a.Tracer.Planned()
 		hazards.Graph, hazards.Values = a.Graph, hazard.Traced(a.Applied, a.Tracer.Planned())
 	}
 	a.Hazards = hazard.Find(hazards)

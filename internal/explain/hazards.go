@@ -10,7 +10,10 @@ import (
 func (r reporter) hazard(h *hazard.Hazard) report.Hazard {
 	out := report.Hazard{
 		Kind: string(h.Kind), Address: h.Address(), Confidence: "likely",
-		Summary: h.Summary, Error: h.Error, Advice: h.Advice, Location: r.locate(h.Range),
+		Summary: h.Summary, Error: h.Error, Advice: h.Advice, Location: r.locate(h.Range), Happened: h.Happened,
+	}
+	for _, step := range h.Steps {
+		out.Steps = append(out.Steps, report.Hop{Text: step.Text, Location: r.locate(step.At)})
 	}
 	if h.Proven {
 		out.Confidence = "proven"

@@ -88,7 +88,9 @@ type ApplyError struct {
 	// During is the operation that the error can come from: create, update or delete.
 	During  string
 	Pattern *regexp.Regexp
-	Source  string
+	// Reason and Advice, where set, stand in for the words that the kind has.
+	Reason, Advice string
+	Source         string
 }
 
 // Blockings returns what can block a delete of the type.

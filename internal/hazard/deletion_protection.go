@@ -22,8 +22,10 @@ var deletionProtection = Description{
 
 const (
 	preventDestroyError = "Instance cannot be destroyed"
-	protectionAdvice    = "Remove what causes the delete. If it is meant, save the data, and lift the protection in an apply of its own first"
-	preventAdvice       = "Remove what causes the delete. If it is meant, save the data before you take prevent_destroy away"
+	protectionAdvice    = "Remove what causes the delete. If it is meant, " + liftProtection
+	liftProtection      = "save the data, and lift the protection in an apply of its own first"
+	liftPrevention      = "save the data before you take prevent_destroy away"
+	preventAdvice       = "Remove what causes the delete. If it is meant, " + liftPrevention
 )
 
 func findProtections(s *predictor) []Hazard {
@@ -57,6 +59,7 @@ func (s *predictor) protected(change *plan.Change, fact *facts.Protection) (Haza
 	}
 	h := s.hazard(DeletionProtection, change, plan.Attr(fact.Argument))
 	h.Proven, h.Error, h.Advice = !assumed && !fact.Inferred, fact.Error, protectionAdvice
+	h.ifMeant = liftProtection
 	h.Summary = fmt.Sprintf("%s is %s, but its %s forbids the delete", change.Addr, fate(change), fact.Argument)
 	switch {
 	case assumed:
@@ -79,6 +82,7 @@ func (s *predictor) preventsDestroy(resource addr.Resource) bool {
 func (s *predictor) prevented(change *plan.Change) Hazard {
 	h, guard := s.hazard(DeletionProtection, change, nil), s.block(change.Addr.Resource).PreventDestroy
 	h.Range, h.Proven, h.Error, h.Advice = guard.SrcRange, config.Flag(guard, false), preventDestroyError, preventAdvice
+	h.ifMeant = liftPrevention
 	h.Summary = fmt.Sprintf("%s would be %s, but prevent_destroy stops the plan", change.Addr, fate(change))
 	return h
 }
@@ -94,7 +98,7 @@ func (s *predictor) unplannedGuards() []Hazard {
 	var found []Hazard
 	for _, change := range missing {
 		skipped := slices.ContainsFunc(s.recordedDependencies(change), func(block addr.Resource) bool { return incomplete[block] })
-		if skipped || len(s.Plan.Targets)+len(s.Plan.Excludes) > 0 || !s.preventsDestroy(change.Addr.Resource) {
+		if skipped || s.Plan.Targeted || !s.preventsDestroy(change.Addr.Resource) {
 			continue
 		}
 		h := s.prevented(change)

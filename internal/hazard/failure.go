@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
@@ -21,6 +24,8 @@ const (
 func coreKind(failure plan.Failure) Kind {
 	says := func(text string) bool { return strings.Contains(failure.Summary, text) }
 	switch {
+	case strings.HasPrefix(failure.Summary, "Cycle:"):
+		return Cycle
 	case says(preventDestroyError) || says("lifecycle.prevent_destroy"):
 		return DeletionProtection
 	case says(inconsistentError) || says(inconsistentResultError) || says(legacyMismatchError):
@@ -30,25 +35,49 @@ func coreKind(failure plan.Failure) Kind {
 }
 
 // classify names the kind of a failure in an operation, whose action may not be known.
-func (s *predictor) classify(failure plan.Failure, action plan.Action) Kind {
+func (s *predictor) classify(failure plan.Failure, action plan.Action) *facts.ApplyError {
 	if kind := coreKind(failure); kind != "" {
-		return kind
+		return &facts.ApplyError{Hazard: string(kind)}
+	}
+	if s.Plan.Errored {
+		return &facts.ApplyError{Hazard: string(FailedPlan)}
 	}
 	for _, known := range s.Facts.ApplyErrors() {
 		if (action == "" || string(action) == known.During) && known.Pattern.MatchString(failure.Summary+" "+failure.Detail) {
-			return Kind(known.Hazard)
+			return known
 		}
 	}
-	return UnclassifiedError
+	return &facts.ApplyError{Hazard: string(UnclassifiedError)}
 }
 
+func lineOf(failure plan.Failure) hcl.Range {
+	return hcl.Range{Filename: failure.File, Start: hcl.Pos{Line: failure.Line}}
+}
+
+// quotedID matches the id in "creating Thing (id): ...".
+var quotedID = regexp.MustCompile(`^[^:(]*\(([^()]+)\)`)
+
+// wordsOf splits an error into the words that may be ids or values.
+func wordsOf(text string) []string {
+	words := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(" \t\n()[]\"'`,", c) })
+	for i, word := range words {
+		words[i] = strings.TrimRight(word, ".:")
+	}
+	return words
+}
+
+var pastTense = map[plan.Action]string{plan.Create: "created", plan.Update: "updated", plan.Delete: "deleted", plan.Read: "read"}
+
 // diagnose describes a failure from the log alone.
-func (s *predictor) diagnose(kind Kind, failure plan.Failure, op plan.Operation) (summary, advice string) {
+func (s *predictor) diagnose(known *facts.ApplyError, failure plan.Failure, op plan.Operation) (summary, advice string) {
 	name := "An object"
 	if op.Addr != (addr.Instance{}) {
 		name = op.Addr.String()
 	}
-	switch kind {
+	if known.Reason != "" {
+		return name + " could not be " + pastTense[plan.Action(known.During)] + ": " + known.Reason, cmp.Or(known.Advice, "Mend the error")
+	}
+	switch Kind(known.Hazard) {
 	case BlockedDestroy:
 		return name + " could not be deleted: something is still attached to it, or uses it", s.adviseOnBlocker(op.Addr.Type)
 	case NameCollision:
@@ -67,8 +96,11 @@ func (s *predictor) diagnose(kind Kind, failure plan.Failure, op plan.Operation)
 	case InconsistentPlan:
 		return s.diagnoseMismatch(name, failure, op.Addr.Type)
 	}
-	verb := map[plan.Action]string{plan.Create: "created", plan.Update: "updated", plan.Delete: "deleted", plan.Read: "read"}[op.Action]
-	return fmt.Sprintf("%s could not be %s, and the error is of no known kind", name, cmp.Or(verb, "applied")), "Deal with the error"
+	if op == (plan.Operation{}) {
+		return "The run failed with an error of no known kind", "Mend the error"
+	}
+	verb := pastTense[op.Action]
+	return fmt.Sprintf("%s could not be %s, and the error is of no known kind", name, cmp.Or(verb, "applied")), "Mend the error"
 }
 
 func (s *predictor) adviseOnBlocker(typeName string) string {
@@ -121,20 +153,25 @@ func (s *predictor) diagnoseMismatch(name string, failure plan.Failure, typeName
 // requestNoise is the part of a provider's error that differs with each request.
 var requestNoise = regexp.MustCompile(`(?i)https response error StatusCode: \d+, |,? ?request ?id: [^\s,]*,?`)
 
-const maxQuoted = 400
+const maxQuoted = 800
 
 // quote shortens an error. Terraform's own mismatch errors go on to print values, so only their first line is kept.
 func (s *predictor) quote(failure plan.Failure) string {
 	text := failure.Summary
-	if coreKind(failure) == "" && failure.Detail != "" {
-		text += ": " + failure.Detail
+	if kind := coreKind(failure); (kind == "" || kind == Cycle) && failure.Detail != "" {
+		text = strings.TrimSuffix(text, ":") + ": " + failure.Detail
 	}
-	if s.Redact != nil {
-		text = s.Redact(text)
-	}
+	text = s.redact(text)
 	letters := []rune(strings.Join(strings.Fields(requestNoise.ReplaceAllString(text, " ")), " "))
 	if len(letters) > maxQuoted {
 		letters = append(letters[:maxQuoted], '…')
 	}
 	return string(letters)
+}
+
+func (s *predictor) redact(text string) string {
+	if s.Redact == nil {
+		return text
+	}
+	return s.Redact(text)
 }

@@ -42,10 +42,17 @@ type Hazard struct {
 	Destroyed      []addr.Instance
 	DestroyedCount int
 
+	// Steps go round a cycle, or from where a refused value is given to the error.
+	Steps []Step
+
 	// Name is the fact behind a NameCollision.
 	Name *facts.UniqueName
 	// InheritedFrom is the block whose create_before_destroy spreads to this one.
 	InheritedFrom *addr.Resource
+
+	// ifMeant is the part of Advice that holds where the change is wanted, if not all of it does.
+	ifMeant string
+	cured   bool
 }
 
 // Link is another object's part in a hazard.
@@ -69,7 +76,13 @@ func Find(in Input) []Hazard {
 		}
 	}
 	if in.Plan.Log != nil {
-		return s.settle(found, in.Plan.Log)
+		found = s.settle(found, in.Plan.Log)
+	}
+	if in.Plan.Errored && (in.Plan.Log == nil || len(in.Plan.Log.Failures) == 0) {
+		found = append(s.recordedFailures(found), found...)
+	}
+	for i := range found {
+		s.adviseStoredValues(&found[i])
 	}
 	return found
 }

@@ -10,6 +10,8 @@ type Kind string
 
 // The kinds.
 const (
+	Cycle              Kind = "cycle"
+	FailedPlan         Kind = "failed-plan"
 	BlockedDestroy     Kind = "blocked-destroy"
 	NameCollision      Kind = "name-collision"
 	DataLoss           Kind = "data-loss"
@@ -32,9 +34,9 @@ type Description struct {
 	find func(*predictor) []Hazard
 }
 
-// kinds is in the order of a report: what stops the apply, then what it silently loses.
+// kinds is in the order of a report: what stops the plan, what stops the apply, then what it silently loses.
 var kinds = []Description{
-	blockedDestroy, nameCollision, deletionProtection, rejectedUpdate, inconsistentPlan, mockOutput,
+	cycle, failedPlan, blockedDestroy, nameCollision, deletionProtection, rejectedUpdate, inconsistentPlan, mockOutput,
 	unclassifiedError, dataLoss, lostChild, ignoredReset,
 }
 

@@ -9,10 +9,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
-type subject struct {
+// hazardKey matches a failure with its prediction.
+type hazardKey struct {
 	kind     Kind
 	instance addr.Instance
 }
@@ -21,25 +23,29 @@ type subject struct {
 // have worked is none; and what the apply never reached still lies ahead.
 func (s *predictor) settle(predicted []Hazard, log *plan.Log) []Hazard {
 	run := newProgress(log)
-	expected := map[subject]*Hazard{}
+	expected := map[hazardKey]*Hazard{}
 	for i, h := range predicted {
-		expected[subject{h.Kind, h.Addr}] = &predicted[i]
+		expected[hazardKey{h.Kind, h.Addr}] = &predicted[i]
 	}
 	var found []Hazard
-	seen := map[subject]bool{}
+	seen := map[hazardKey]bool{}
+	type quotation struct {
+		hazardKey
+		text string
+		at   hcl.Range
+	}
+	quoted := map[quotation]bool{}
 	for _, failure := range log.Failures {
 		op := run.stoppedBy(failure)
-		kind := s.classify(failure, op.Action)
-		// Before the apply starts, an error of no known kind is one of planning.
-		about := subject{kind, op.Addr}
-		if kind == UnclassifiedError && len(log.Operations) == 0 || seen[about] && op.Addr != (addr.Instance{}) {
-			continue
+		known := s.classify(failure, op.Action)
+		key := hazardKey{Kind(known.Hazard), op.Addr}
+		if q := (quotation{key, s.quote(failure), lineOf(failure)}); !quoted[q] {
+			seen[key], quoted[q] = true, true
+			found = append(found, s.failed(known, failure, op, expected[key], run))
 		}
-		seen[about] = true
-		found = append(found, s.failed(kind, failure, op, expected[about], run))
 	}
 	for _, h := range predicted {
-		if !seen[subject{h.Kind, h.Addr}] && run.leaves(&h) {
+		if !seen[hazardKey{h.Kind, h.Addr}] && run.leaves(&h) {
 			found = append(found, h)
 		}
 	}
@@ -47,23 +53,34 @@ func (s *predictor) settle(predicted []Hazard, log *plan.Log) []Hazard {
 }
 
 // failed describes a failure, in the words of its prediction if there is one, since that knows more.
-func (s *predictor) failed(kind Kind, failure plan.Failure, op plan.Operation, expected *Hazard, run *progress) Hazard {
-	h := Hazard{Kind: kind, Addr: op.Addr}
-	if expected != nil {
+func (s *predictor) failed(known *facts.ApplyError, failure plan.Failure, op plan.Operation, expected *Hazard, run *progress) Hazard {
+	h := Hazard{Kind: Kind(known.Hazard), Addr: op.Addr}
+	switch {
+	case h.Kind == FailedPlan:
+		return s.planFailure(failure)
+	case h.Kind == Cycle:
+		return s.cycle(failure)
+	case expected != nil && known.Reason == "":
 		h = *expected
-	} else {
-		h.Summary, h.Advice = s.diagnose(kind, failure, op)
-		if failure.File != "" {
-			h.Range = hcl.Range{Filename: failure.File, Start: hcl.Pos{Line: failure.Line}}
-		} else if block := s.block(op.Addr.Resource); block != nil {
-			h.Range = block.Header
+	default:
+		h.Summary, h.Advice = s.diagnose(known, failure, op)
+		if h.Range = lineOf(failure); failure.File == "" {
+			h.Range = s.header(op.Addr)
 		}
+	}
+	if h.Kind == UnclassifiedError && op.Action != plan.Delete && failure.Addr != nil {
+		at := s.faultAt(failure)
+		if at.evaluate == nil {
+			at = s.refusedArgument(op.Addr, failure)
+		}
+		s.follow(&h, at)
 	}
 	h.Proven, h.Happened, h.Error = true, true, s.quote(failure)
 	h.Destroyed, h.DestroyedCount = run.destroyed[:min(len(run.destroyed), maxListed)], len(run.destroyed)
 	if run.started {
 		h.Summary += ". " + run.account()
-		h.Advice += ". Then plan again: what was done is in the state, and a saved plan is now stale"
+		h.Advice = strings.TrimSuffix(h.Advice, ", and plan again") + ". Then plan again: what was done is in the state, and a saved plan is now stale"
+		h.ifMeant = ""
 	}
 	return h
 }
@@ -123,9 +140,9 @@ func (run *progress) stoppedBy(failure plan.Failure) plan.Operation {
 		return op
 	}
 	text := failure.Summary + " " + failure.Detail
-	words := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(" \t\n()[]\"'`,", c) })
+	words := wordsOf(text)
 	for _, word := range words {
-		if ops := run.byID[strings.TrimRight(word, ".:")]; len(ops) > 0 && ops[0].ID != "" {
+		if ops := run.byID[word]; len(ops) > 0 && ops[0].ID != "" {
 			return likeliest(ops, text)
 		}
 	}
@@ -166,7 +183,10 @@ func (run *progress) leaves(h *Hazard) bool {
 	case BlockedDestroy, DeletionProtection:
 		return !did(plan.Delete)
 	case DataLoss:
-		h.Happened = did(plan.Delete)
+		// A delete that has begun may have been refused, or may have run out of time and still be under way.
+		if h.Happened = did(plan.Delete); !h.Happened && run.open[h.Addr].Action == plan.Delete {
+			h.Summary += ". The delete did not finish in this apply, and the next will try it again"
+		}
 	case IgnoredReset:
 		h.Happened = did(plan.Create)
 	case LostChild:

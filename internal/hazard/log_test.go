@@ -29,6 +29,11 @@ func logged(in Input, operations []plan.Operation, failures ...plan.Failure) Inp
 	return in
 }
 
+func errored(in Input) Input {
+	in.Plan.Errored = true
+	return in
+}
+
 func TestFailuresInLogs(t *testing.T) {
 	type ops = []plan.Operation
 	one := func(action plan.Action, address, summary string) Input {
@@ -47,7 +52,11 @@ func TestFailuresInLogs(t *testing.T) {
 		{"old mismatch", one(plan.Create, "aws_instance.i", legacyMismatchError), "inconsistent-plan aws_instance.i"},
 		{"unknown error", one(plan.Create, "aws_instance.i", "InsufficientInstanceCapacity"), "unclassified-error aws_instance.i"},
 		{"a name that only looks like an error", one(plan.Delete, "aws_iam_user.u", "deleting IAM User (linuser): AccessDenied"), "unclassified-error aws_iam_user.u"},
-		{"an error of planning", logged(saved(), nil, failure("", "Invalid for_each argument", "")), ""},
+		{"an error of planning", errored(logged(saved(), nil, failure("", "Invalid value for variable", "The name is already in use."))), "failed-plan "},
+		{"a failed plan that lacks its error", errored(saved()), "failed-plan "},
+		{"an error between plan and apply", logged(saved(), nil, failure("", "Saved plan is stale", "")), "unclassified-error "},
+		{"two errors of one instance", errored(logged(saved(), nil, failure("aws_vpc.a", "one", ""), failure("aws_vpc.a", "two", ""))),
+			"failed-plan aws_vpc.a, failed-plan aws_vpc.a"},
 		{"one error twice", logged(saved(), nil, mismatch, mismatch), "inconsistent-plan aws_vpc.a"},
 		{"two deletes, told apart by id", logged(saved(),
 			ops{started(plan.Delete, "aws_vpc.a", "vpc-1"), started(plan.Delete, "aws_vpc.b", "vpc-12")},
@@ -78,6 +87,29 @@ func TestOldMismatchBlamesIgnoreChangesOnlyInItsVersions(t *testing.T) {
 		h := Find(logged(saved(), nil, failure("aws_instance.i", legacyMismatchError, detail)))[0]
 		if strings.Contains(h.Summary, "ignore_changes") != want || strings.Contains(h.Error, "hunter2") {
 			t.Errorf("with %q: %+v", detail, h)
+		}
+	}
+}
+
+func TestDeleteOfWhatIsNotEmpty(t *testing.T) {
+	for _, text := range []string{
+		"ECR Repository (b) not empty, consider using force_delete: RepositoryNotEmptyException",
+		"deleting S3 Bucket (b): api error BucketNotEmpty: The bucket you tried to delete is not empty",
+		"deleting Route53 Hosted Zone (b): HostedZoneNotEmpty",
+		"Error trying to delete bucket b containing objects without `force_destroy` set to true",
+		`deleting Resource Group "b": the Resource Group still contains Resources.`,
+	} {
+		found := Find(logged(saved(remove("aws_ecr_repository.a", `name = "a"`), remove("aws_ecr_repository.b", `name = "b"`)),
+			[]plan.Operation{finished(plan.Delete, "aws_ecr_repository.a"), started(plan.Delete, "aws_ecr_repository.b", "b")}, failure("", text, "")))
+		if got := strings.Join(outcome(found), ", "); got != "blocked-destroy aws_ecr_repository.b, data-loss aws_ecr_repository.a, data-loss aws_ecr_repository.b" {
+			t.Fatalf("%s: got %s", text, got)
+		}
+		refusal, gone, kept := found[0], found[1], found[2]
+		if !strings.Contains(refusal.Summary, "it is not empty") || !gone.Happened || !strings.Contains(gone.Advice, "Restore") {
+			t.Errorf("%s: got %+v and %+v", text, refusal, gone)
+		}
+		if kept.Happened || strings.Contains(kept.Advice, "Restore") || !strings.Contains(kept.Summary, "did not finish") {
+			t.Errorf("%s: of what was not deleted: %+v", text, kept)
 		}
 	}
 }

@@ -22,9 +22,12 @@ const kindDataLoss = "data-loss"
 // refusals are the kinds of hazard that stop an apply, even where the words of the error are not known.
 var refusals = []string{"blocked-destroy", "name-collision", "deletion-protection", "rejected-update", "inconsistent-plan"}
 
+// losses are the kinds of hazard that happen in an apply which succeeds.
+var losses = []string{kindDataLoss, "lost-child", "ignored-reset"}
+
 // fails reports whether the hazard stops the plan or the apply.
 func (h *Hazard) fails() bool {
-	return h.Happened || h.Error != "" || slices.Contains(refusals, h.Kind)
+	return h.Happened && !slices.Contains(losses, h.Kind) || h.Error != "" || slices.Contains(refusals, h.Kind)
 }
 
 func (h *Hazard) harm() harm {

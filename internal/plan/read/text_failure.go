@@ -24,7 +24,7 @@ var (
 	afterOutput = regexp.MustCompile("^(?:```|##\\[|::|\\[command\\]|\\$ |</details>|Releasing state lock|Operation failed|[Ee]xit status|ERRO|make(?:\\[\\d+\\])?: |Warning: |Apply complete!|\\{\"@level)")
 	// ofApply matches an error that only an apply gives, and fromAPI one that either may give.
 	ofApply = regexp.MustCompile(`(?i)\b(?:(?:creat|updat|modify|delet|destroy|attach|detach|putt|launch)ing|waiting for|provisioner error)\b|` +
-		`inconsistent (?:final plan|result after apply)|during apply|saved plan`)
+		`inconsistent (?:final plan|result after apply)|during apply|saved plan|already exists|\.Duplicate\b|DependencyViolation`)
 	fromAPI    = regexp.MustCompile(`(?i)status ?code[:=] ?\d{3}|request ?id: |Error \d{3}: `)
 	exitNotice = regexp.MustCompile(`^(?:Process completed with exit code|(?:Terraform|OpenTofu) exited with code|exit status) \d+\.?$`)
 )
@@ -100,11 +100,11 @@ func (r *textReader) addFailure(failure plan.Failure) {
 func (r *run) failedBeforeApply() bool {
 	// A stream lists and counts the changes of a failed plan like those of any other.
 	showsPlan := r.Form != plan.Stream && (r.summary != nil || len(r.Changes) > 0)
-	if showsPlan || len(r.log.Operations) > 0 {
-		return false
-	}
-	return slices.ContainsFunc(r.log.Failures, func(failure plan.Failure) bool {
-		if r.legacyErrors || ofApply.MatchString(failure.Summary) {
+	return len(r.log.Operations) == 0 && slices.ContainsFunc(r.log.Failures, func(failure plan.Failure) bool {
+		if strings.HasPrefix(failure.Summary, "Cycle:") { // one among deletes is found after the plan is printed
+			return true
+		}
+		if showsPlan || r.legacyErrors || ofApply.MatchString(failure.Summary) {
 			return false
 		}
 		// An API's answer that is pasted on its own may be an apply's. One that ends a refresh is the plan's.
