@@ -42,7 +42,7 @@ func TestBlockedDestroy(t *testing.T) {
 		{"parent removed last", saved(remove("aws_vpc.a", `id = "vpc-1"`, createFirst), update(gateway, old, ``, onVPC)), ""},
 		{"JSON lacks the order", asJSON(saved(remove("aws_vpc.a", `id = "vpc-1"`), update(gateway, old, ``, onVPC))), blocked + "?"},
 		{"child left out by -target", targeted, blocked},
-		{"child left out by an error", errored, ""},
+		{"child left out by an error", errored, "failed-plan "},
 		{"same name", saved(config("eu-west-1"), group), "blocked-destroy aws_launch_configuration.a"},
 		{"same name in another region", saved(config("us-east-1"), group), ""},
 		{"delete is skipped", saved(
