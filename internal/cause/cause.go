@@ -64,6 +64,8 @@ type Cause struct {
 	empties bool
 	// stalls marks a cause whose unknown value stops the plan.
 	stalls bool
+	// meant marks a cause that looks written to fire a job.
+	meant bool
 	// newBlock marks an edit that is a whole new resource or module call.
 	newBlock bool
 }

@@ -38,6 +38,7 @@ func (a *analyzer) conclude() *Result {
 	result.Causes = append(result.Causes, slices.DeleteFunc(stalling, func(c *Cause) bool { return len(c.Changes) > 0 })...)
 	for _, c := range result.Causes {
 		a.leaveSource(c)
+		a.weighPurpose(c)
 	}
 	a.date(result)
 	for _, c := range result.Causes {

@@ -4,7 +4,7 @@ package cause
 func judge(c *Cause) {
 	kind := c.Kind.definition()
 	c.Verdict, c.Proven = kind.Verdict, c.grounds&kind.ProvenBy != 0 && !c.uncertain
-	if c.Kind == Edit && (c.destroys || c.empties || c.stalls || c.Origin == Pending) {
+	if c.meant || c.Kind == Edit && (c.destroys || c.empties || c.stalls || c.Origin == Pending) {
 		c.Verdict = Review
 	}
 }

@@ -21,7 +21,8 @@ var deferredReadKind = Definition{
 	Name: DeferredRead, Verdict: Avoidable, ProvenBy: evidence.OldAnswer,
 	Summary: "A data source waits for apply though its arguments are as before.",
 	Detail: "All that it answers is unknown until then, so whatever uses the answer is updated or replaced. It lies at the depends_on or the reference that defers the read. " +
-		"A read whose arguments really change is no cause: the chain goes on through it. Only a saved plan holds the old answer that proves it.",
+		"A read whose arguments really change is no cause: the chain goes on through it. " +
+		"Nor is a read that waits for what can change its answer, such as a step that writes its file. Only a saved plan holds the old answer that proves it.",
 	Example: `module "service" {
   source     = "./service"
   depends_on = [aws_sqs_queue.jobs] # any change to the queue defers every lookup in the module
@@ -115,6 +116,9 @@ func (a *analyzer) throughLookup(ch *instanceChange, l *link) []Reason {
 	if len(read.links) > 0 && target == nil {
 		return a.reasons(read, anyLink)
 	}
+	if reasons := a.rightlyDeferred(read, target, l.source.Path.Head()); len(reasons) > 0 {
+		return reasons
+	}
 	l.fact = attribute + " is unknown"
 	if !was.IsNull() {
 		answer := &plan.Change{Addr: data, Before: a.Plan.Previous[data], After: read.After}
@@ -183,39 +187,6 @@ func (a *analyzer) spelledOut(read *instanceChange, body *trace.Node) *instanceC
 	return nil
 }
 
-// A pendingWait is a link that defers a read, with a change that it waits for.
-type pendingWait struct {
-	graph.Wait
-	pending *instanceChange
-}
-
-func (a *analyzer) pendingWaits(data addr.Resource) []pendingWait {
-	data = data.Static()
-	if found, ok := a.waits[data]; ok {
-		return found
-	}
-	var found []pendingWait
-	for _, wait := range a.Graph.Waits(data) {
-		tried := map[addr.Resource]bool{}
-		var pending *instanceChange
-		for _, ch := range a.changes {
-			block := ch.Addr.Static()
-			if ch.Addr.Mode != addr.Managed || tried[block] {
-				continue
-			}
-			// A change that does not itself follow from a lookup is the better example.
-			if tried[block] = true; wait.Covers(block) && (pending == nil || data.Module.Contains(pending.Addr.Module.Static()) && !data.Module.Contains(block.Module)) {
-				pending = ch
-			}
-		}
-		if pending != nil {
-			found = append(found, pendingWait{wait, pending})
-		}
-	}
-	a.waits[data] = found
-	return found
-}
-
 // deferral is the cause for a read that waits though nothing that it would answer changes. target
 // is set where an unknown argument from the object that it reads makes it wait.
 func (a *analyzer) deferral(read, target *instanceChange) *Reason {
@@ -240,6 +211,8 @@ func (a *analyzer) deferral(read, target *instanceChange) *Reason {
 		}
 		if wait.Call == nil && read.block.Module.Downloaded {
 			c.Advice = "the lookup is inside a downloaded module: pass the value in if it has an input for that, or apply " + pending.Addr.String() + " first with -target"
+		} else if feeder, feeds := a.mayFeed(read, target); feeds && wait.Kind != graph.Condition {
+			c.Advice = "keep the wait, since " + feeder.String() + " may change the answer. Take the value from a resource in place of the lookup, or pass it in"
 		}
 	default:
 		return nil
@@ -281,6 +254,9 @@ func (a *analyzer) readReasons(read *instanceChange) []Reason {
 	waits := a.pendingWaits(read.Addr.Resource)
 	if len(waits) == 0 {
 		return nil
+	}
+	if reasons := a.rightlyDeferred(read, nil); len(reasons) > 0 {
+		return reasons
 	}
 	if !old.IsNull() || a.Plan.Form != plan.Saved && waits[0].pending.Action != plan.Create {
 		return []Reason{*a.deferral(read, nil)}

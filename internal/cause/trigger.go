@@ -19,7 +19,8 @@ const Trigger Kind = "trigger"
 var triggerKind = Definition{
 	Name: Trigger, Verdict: Avoidable, ProvenBy: evidence.Stated, detect: (*analyzer).triggered,
 	Summary: "replace_triggered_by names a whole resource that is merely updated.",
-	Detail:  "It lies at the entry. A resource whose purpose is to trigger others, such as terraform_data, is no cause: the chain goes on through it.",
+	Detail: "It lies at the entry. A resource whose purpose is to trigger others, such as terraform_data, is no cause: the chain goes on through it. " +
+		"Where the replacement runs a provisioner, it looks meant, and the verdict is review.",
 	Example: `lifecycle {
   replace_triggered_by = [aws_vpc.main] # a new tag on the VPC fires it too
 }

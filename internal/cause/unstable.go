@@ -1,7 +1,11 @@
 package cause
 
 import (
+	"slices"
+
 	"github.com/tfblame/tfblame/internal/evidence"
+	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/purpose"
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
@@ -11,7 +15,8 @@ const Unstable Kind = "unstable"
 var unstableKind = Definition{
 	Name: Unstable, Verdict: Avoidable, ProvenBy: evidence.Traced,
 	Summary: "A function gives a new value on each run.",
-	Detail:  "These are timestamp, plantimestamp, uuid and bcrypt. It lies at the call.",
+	Detail: "These are timestamp, plantimestamp, uuid and bcrypt. It lies at the call. " +
+		"Where the value reaches a provisioner or a trigger, the job looks meant to run on every apply, and the verdict is review.",
 	Example: `locals {
   tags = { Deployed = timestamp() } # every plan updates all that has these tags
 }
@@ -19,9 +24,12 @@ var unstableKind = Definition{
 }
 
 func (a *analyzer) unstable(source *trace.Source) *Cause {
-	advice := "keep the first value in a time_static resource, or ignore the one key that holds it (tfblame fix)"
-	if source.Name == "uuid" || source.Name == "bcrypt" {
-		advice = "keep the first value in a random_* resource, or ignore the argument that holds it (tfblame fix)"
+	advice := "keep the first value in a time_static resource"
+	switch source.Name {
+	case "uuid":
+		advice = "keep the first value in a random_uuid resource"
+	case "bcrypt":
+		advice = "make the hash once and pass it in, or take the bcrypt_hash of a random_password"
 	}
 	return a.intern("", &Cause{
 		Kind: Unstable, grounds: evidence.Traced, At: source.At, Advice: advice,
@@ -35,5 +43,17 @@ func (a *analyzer) timePassed(source *trace.Source) *Cause {
 		Kind: Unstable, At: source.At,
 		Summary: "Time has passed since the last apply, so what is made from plantimestamp() has another value",
 		Advice:  "if it should not follow the date, keep the first value in a time_static resource",
+	})
+}
+
+// onlyStamps reports whether nothing but the call feeds each value that the cause acts on.
+func (a *analyzer) onlyStamps(c *Cause) bool {
+	return !slices.ContainsFunc(c.Starts, func(start Start) bool {
+		body := a.planned.Body(start.Change.Addr)
+		if body == nil {
+			return true
+		}
+		paths := purpose.UnstablePaths(body.At(start.Path...), start.Path)
+		return len(paths) == 0 || slices.ContainsFunc(paths, func(path plan.Path) bool { return !purpose.IsStamp(body.At(path...)) })
 	})
 }

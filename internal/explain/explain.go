@@ -62,6 +62,7 @@ func Run(in Input) *Analysis {
 			a.Hazards[i].Range = in.Config.Terragrunt.Source.SrcRange
 		}
 	}
+	a.harmlessAdvice()
 	a.Warnings = a.warnings()
 	return a
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/purpose"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
@@ -109,7 +110,7 @@ func (s *stack) hidesNow(change *plan.Change, path plan.Path, node *trace.Node, 
 func (s *stack) hidesLater(instance addr.Instance, path plan.Path, node *trace.Node, fixed func(*cause.Cause) bool) bool {
 	switch configured := node.Value(); {
 	case node.Unstable():
-		return !onlyUnstable(node)
+		return !purpose.IsStamp(node)
 	case node.Missing(), configured.IsWhollyKnown() && len(value.Texts(configured)) == 0 && len(node.Sources()) == 0:
 		return false
 	case value.IsCollection(configured):

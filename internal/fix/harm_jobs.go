@@ -2,7 +2,6 @@ package fix
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
@@ -30,19 +29,11 @@ func (h *comparison) stoppedJobs() (found []objection) {
 
 // stopsJob says why a change of the cause must not be taken out of the plan, or gives "".
 func (s *stack) stopsJob(c *cause.Cause, change *plan.Change) string {
-	fires := s.purpose.Fires(change)
 	switch c.Kind {
 	case cause.Normalization, cause.Drift, cause.Conflict, cause.DeferredRead, cause.Address, importCause, cause.ProviderUpgrade, cause.ModuleUpgrade:
 		return "" // nobody wrote these to have something run
-	case cause.Trigger:
-		// The entry is meant where it reaches a script at once, or through a block that only passes it on.
-		fires = s.purpose.RunsScript(change) && slices.ContainsFunc(c.Starts, func(start cause.Start) bool {
-			return start.Change.Addr == change.Addr || s.Facts.Traits(start.Change.Addr.Type).Signal
-		})
-	default:
-		fires = fires || change.Reason == plan.Triggered
 	}
-	if !fires {
+	if !c.KeepsRunning(change, s.purpose) {
 		return ""
 	}
 	return meantToRun(change.Addr.Static())

@@ -1,18 +1,15 @@
 package fix
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/purpose"
 	"github.com/tfblame/tfblame/internal/trace"
-	"github.com/tfblame/tfblame/internal/value"
 )
 
 // steady ignores the values that are new on every run.
@@ -23,7 +20,7 @@ func (s *stack) steady(p *Problem) *Candidate {
 		if block == nil || node == nil {
 			return nil
 		}
-		for _, path := range unstablePaths(node, start.Path) {
+		for _, path := range purpose.UnstablePaths(node, start.Path) {
 			parts = append(parts, s.ignoreUnstable(block, path))
 		}
 	}
@@ -32,51 +29,6 @@ func (s *stack) steady(p *Problem) *Candidate {
 
 func (s *stack) ignoreUnstable(block *config.Resource, path plan.Path) *Candidate {
 	return s.ignore(block, path, "The value is new on every run; keep the first.")
-}
-
-// label matches words such as "built at", which set nothing.
-var label = regexp.MustCompile(`^[\pL _.:/@()-]*$`)
-
-// onlyUnstable reports whether a value is an unstable call, with at most a label written around it.
-func onlyUnstable(node *trace.Node) bool {
-	for possible := range node.Possibilities() {
-		switch expr := possible.Expr.(type) {
-		case *hclsyntax.ScopeTraversalExpr:
-			if !possible.Node.Unstable() {
-				return false
-			}
-		case *hclsyntax.ObjectConsExpr, *hclsyntax.TupleConsExpr:
-			return false
-		case *hclsyntax.FunctionCallExpr:
-			if expr.Name == "bcrypt" || strings.Contains(expr.Name, "file") {
-				return false
-			}
-		case *hclsyntax.TemplateExpr:
-			for _, part := range expr.Parts {
-				if constant, ok := part.(*hclsyntax.LiteralValueExpr); ok && possible.Node.Unstable() {
-					if text, _ := value.Text(constant.Val); !label.MatchString(text) {
-						return false
-					}
-				}
-			}
-		}
-	}
-	return true
-}
-
-// unstablePaths returns the innermost parts of a value that are new on every run.
-func unstablePaths(node *trace.Node, path plan.Path) []plan.Path {
-	if !node.Unstable() {
-		return nil
-	}
-	var paths []plan.Path
-	for _, key := range node.Keys() {
-		paths = append(paths, unstablePaths(node.Member(key), path.With(key))...)
-	}
-	if len(paths) == 0 {
-		return []plan.Path{path}
-	}
-	return paths
 }
 
 // differsBesideUnstable reports whether the stored value differs in more than the unstable calls give.

@@ -30,6 +30,12 @@ type Read struct {
 	Own bool
 }
 
+// Awaits reports whether the influence of a pending change is Likely. It is quick where it is not.
+func (s *Stack) Awaits(pending *plan.Change, read Read) bool {
+	return (s.RunsScript(pending) || len(s.Facts.Traits(pending.Addr.Type).Files) > 0 || s.looksUpType(read.Addr, pending.Addr.Type)) &&
+		s.Influence(pending, read) == Likely
+}
+
 // Influence judges a pending change that the read waits for.
 func (s *Stack) Influence(pending *plan.Change, read Read) Influence {
 	traits, script := s.Facts.Traits("data."+read.Addr.Type), s.RunsScript(pending)
