@@ -58,8 +58,9 @@ func (a *Account) WriteJSON(w io.Writer) error {
 	for _, warning := range a.Analysis.Warnings {
 		out.Warnings = append(out.Warnings, a.prose(warning))
 	}
+	fixes := newReporter(a.Analysis)
 	for _, p := range a.Problems {
-		out.Problems = append(out.Problems, a.jsonProblem(p))
+		out.Problems = append(out.Problems, a.jsonProblem(p, fixes.fix(p)))
 	}
 	for _, part := range a.parts() {
 		patch, err := a.diff(part.files)
@@ -74,11 +75,11 @@ func (a *Account) WriteJSON(w io.Writer) error {
 	return encoder.Encode(out)
 }
 
-func (a *Account) jsonProblem(p *Problem) jsonProblem {
+func (a *Account) jsonProblem(p *Problem, fix *report.Fix) jsonProblem {
 	summary, at := p.Describe()
 	out := jsonProblem{
 		Kind: p.Kind(), Summary: a.prose(summary), Standing: p.Standing, Rejected: []Rejection{},
-		Fix: p.report(a.Analysis.Config.Sources, a.Analysis.Secrets),
+		Fix: fix,
 	}
 	if !p.Uncovered {
 		out.Location = explain.Locate(a.Analysis.Secrets, at)

@@ -82,23 +82,41 @@ func hider(name string, source []byte, masker *secret.Masker) func(number int, l
 	}
 }
 
-// report describes the problem's fix for a report, or gives nil. It has edits only where they lie in
-// the given sources and show no secret.
-func (p *Problem) report(sources map[string][]byte, masker *secret.Masker) *report.Fix {
+// A reporter turns the fixes of one configuration into those of a report.
+type reporter struct {
+	*Analysis
+	editor *edit.Editor
+	hiders map[string]func(number int, line string) bool
+}
+
+func newReporter(analysis *Analysis) *reporter {
+	return &reporter{analysis, edit.NewEditor(analysis.Config.Sources), map[string]func(int, string) bool{}}
+}
+
+// fix describes the problem's fix, or gives nil. It has edits only where they lie in the
+// configuration's sources and show no secret.
+func (r *reporter) fix(p *Problem) *report.Fix {
 	if p.Chosen == nil {
 		return nil
 	}
-	out := &report.Fix{Title: masker.Redact(p.Chosen.Title), Cost: masker.Redact(p.Chosen.Cost), Proven: p.Standing == Proven}
-	edited, err := edit.Apply(sources, p.Chosen.Ops)
-	if err != nil || p.Uncovered {
-		return out
+	if p.Uncovered {
+		return r.describe(p, nil)
 	}
+	changes, _ := r.editor.Changes(p.Chosen.Ops) // they have been made before
+	return r.describe(p, changes)
+}
+
+func (r *reporter) describe(p *Problem, changes map[string][]edit.Change) *report.Fix {
+	out := &report.Fix{Title: r.Secrets.Redact(p.Chosen.Title), Cost: r.Secrets.Redact(p.Chosen.Cost), Proven: p.Standing == Proven}
 	var edits []report.Edit
-	for _, name := range slices.Sorted(maps.Keys(edited)) {
-		if edit.Diff(name, sources[name], edited[name], hider(name, sources[name], masker)).Withheld {
-			return out
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		if r.hiders[name] == nil {
+			r.hiders[name] = hider(name, r.Config.Sources[name], r.Secrets)
 		}
-		for _, change := range edit.Changes(sources[name], edited[name]) {
+		for _, change := range changes[name] {
+			if change.Hidden(r.hiders[name]) {
+				return out
+			}
 			edits = append(edits, report.Edit{
 				File: name, Start: report.Position{Line: change.From + 1, Column: 1}, End: report.Position{Line: change.To + 1, Column: 1},
 				OldText: strings.Join(change.Old, ""), NewText: strings.Join(change.New, ""),

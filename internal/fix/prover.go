@@ -64,7 +64,7 @@ func (p *prover) withoutInputs(ctx context.Context, offers []offer) (string, err
 // planWith plans the ops and analyses the result. Where there is a reason against them, there may
 // still be a partial plan.
 func (p *prover) planWith(ctx context.Context, offers []offer, ops []edit.Op) (after *stack, reason string, err error) {
-	edited, err := edit.Apply(p.Config.Sources, ops)
+	edited, err := p.editor.Apply(ops)
 	if err != nil {
 		return nil, err.Error(), nil
 	}

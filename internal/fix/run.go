@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/tfblame/tfblame/internal/cause"
-	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trial"
 )
@@ -53,8 +52,6 @@ type Result struct {
 	Trials int
 	// Unprovable says why there are Untried files.
 	Unprovable Unprovable
-
-	upstream []offer
 }
 
 type run struct {
@@ -161,7 +158,7 @@ func (p *prover) round(ctx context.Context, problems []*Problem) error {
 	if err := s.settle(ctx, problems); err != nil {
 		return err
 	}
-	edited, err := edit.Apply(p.Config.Sources, opsOf(s.accepted))
+	edited, err := p.editor.Apply(opsOf(s.accepted))
 	maps.Copy(p.result.Files, edited)
 	p.earlier = append(p.earlier, s.accepted...)
 	return err
@@ -186,21 +183,25 @@ func (p *prover) prepare(ctx context.Context) (err error) {
 
 // propose takes each problem's first candidate on trust.
 func (r *Result) propose(s *stack) (err error) {
-	trusting := search{standing: Unproven, try: func(_ context.Context, offers []offer) (verdict, error) {
+	accepted := s.trust(r.Problems, Unproven)
+	r.offerUpstream(s, r.Problems)
+	r.Untried, err = s.editor.Apply(opsOf(accepted))
+	return err
+}
+
+// trust chooses the first candidates whose edits can be made together.
+func (s *stack) trust(problems []*Problem, standing Standing) []offer {
+	trusting := search{standing: standing, try: func(_ context.Context, offers []offer) (verdict, error) {
 		_, reason := s.applied(offers)
 		return verdict{all: reason}, nil
 	}}
-	if err := trusting.settle(context.Background(), r.Problems); err != nil {
-		return err
-	}
-	r.offerUpstream(s, r.Problems)
-	r.Untried, err = edit.Apply(s.Config.Sources, opsOf(trusting.accepted))
-	return err
+	_ = trusting.settle(context.Background(), problems) // only a trial can fail
+	return trusting.accepted
 }
 
 // applied returns the edited files, or the reason why the offers cannot be made together.
 func (s *stack) applied(offers []offer) (trial.Files, string) {
-	files, err := edit.Apply(s.Config.Sources, opsOf(offers))
+	files, err := s.editor.Apply(opsOf(offers))
 	if err != nil {
 		return nil, err.Error()
 	}
@@ -209,13 +210,11 @@ func (s *stack) applied(offers []offer) (trial.Files, string) {
 
 // offerUpstream gives each problem that has no fix the one for its downloaded module, if there is one.
 func (r *Result) offerUpstream(s *stack, problems []*Problem) {
+	var left []*Problem
 	for _, p := range problems {
-		if p.Chosen != nil || p.upstream == nil {
-			continue
-		}
-		if files, reason := s.applied(append(slices.Clone(r.upstream), offer{p, p.upstream})); reason == "" {
-			r.upstream, r.Upstream = append(r.upstream, offer{p, p.upstream}), files
-			p.Chosen, p.Standing = p.upstream, Upstream
+		if p.Chosen == nil && p.upstream != nil {
+			p.queue, left = []*Candidate{p.upstream}, append(left, p)
 		}
 	}
+	r.Upstream, _ = s.applied(s.trust(left, Upstream))
 }

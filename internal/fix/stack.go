@@ -15,6 +15,7 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/explain"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/hazard"
 	"github.com/tfblame/tfblame/internal/index"
@@ -60,6 +61,7 @@ type stack struct {
 	causes    map[*plan.Change][]*cause.Cause
 	starts    map[startKey][]cause.Start
 	purpose   *purpose.Stack
+	editor    *edit.Editor
 
 	// These are filled on first use.
 	bodies      map[string]*hclsyntax.Body
@@ -77,7 +79,7 @@ type argumentOf struct {
 
 func newStack(analysis *Analysis) *stack {
 	s := &stack{
-		Analysis: analysis, tracer: trace.New(analysis.Config, analysis.Plan), bodies: map[string]*hclsyntax.Body{},
+		Analysis: analysis, editor: edit.NewEditor(analysis.Config.Sources), tracer: trace.New(analysis.Config, analysis.Plan), bodies: map[string]*hclsyntax.Body{},
 		instances: map[addr.Resource][]*plan.Change{}, causes: map[*plan.Change][]*cause.Cause{}, starts: map[startKey][]cause.Start{},
 		moduleFiles: map[*config.Module][]*hclsyntax.Body{}, references: map[*config.Module]map[string][]use{}, jobs: map[argumentOf]*config.Resource{},
 	}

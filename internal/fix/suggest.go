@@ -17,14 +17,15 @@ func Suggest(a *explain.Analysis, r *report.Report) {
 		return
 	}
 	s := newStack(AnalysisOf(a))
+	reporter := newReporter(s.Analysis)
 	for _, p := range newRun(Options{Drift: Revert}, everything).problems(s) {
 		if p.Cause != nil {
-			r.Causes[slices.Index(a.Causes, p.Cause)].Fix = s.suggestion(p)
+			r.Causes[slices.Index(a.Causes, p.Cause)].Fix = reporter.suggestion(p)
 			continue
 		}
 		for i := range a.Hazards {
 			if p.Hazard == &a.Hazards[i] {
-				r.Hazards[i].Fix = s.suggestion(p)
+				r.Hazards[i].Fix = reporter.suggestion(p)
 			}
 		}
 	}
@@ -33,9 +34,10 @@ func Suggest(a *explain.Analysis, r *report.Report) {
 // SuggestForFindings returns the mechanical fix of each finding, or nil in its place, with no trial.
 func SuggestForFindings(cfg *config.Config, known *facts.Facts, findings []check.Finding) []*report.Fix {
 	s := newStack(Unplanned(cfg, known))
+	reporter := newReporter(s.Analysis)
 	var fixes []*report.Fix
 	for _, p := range s.findingProblems(findings, everything) {
-		fixes = append(fixes, s.suggestion(p))
+		fixes = append(fixes, reporter.suggestion(p))
 	}
 	return fixes
 }
@@ -43,12 +45,15 @@ func SuggestForFindings(cfg *config.Config, known *facts.Facts, findings []check
 func everything(*Problem) bool { return true }
 
 // suggestion is the first candidate whose edits can be made.
-func (s *stack) suggestion(p *Problem) *report.Fix {
+func (r *reporter) suggestion(p *Problem) *report.Fix {
 	for _, c := range p.queue {
-		if _, reason := s.applied([]offer{{p, c}}); reason == "" && c.refusal == "" {
+		if c.refusal != "" {
+			continue
+		}
+		if changes, err := r.editor.Changes(c.Ops); err == nil {
 			p.Chosen, p.Standing = c, Unproven
-			break
+			return r.describe(p, changes)
 		}
 	}
-	return p.report(s.Config.Sources, s.Secrets)
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/tfblame/tfblame/internal/check"
-	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/trial"
 )
 
@@ -30,7 +29,7 @@ func Findings(ctx context.Context, analysis *Analysis, findings []check.Finding,
 		err = result.propose(v.stack)
 	} else if err == nil {
 		result.offerUpstream(v.stack, result.Problems)
-		result.Files, err = edit.Apply(v.Config.Sources, opsOf(validating.accepted))
+		result.Files, err = v.editor.Apply(opsOf(validating.accepted))
 	}
 	result.Trials = v.trials
 	return &Account{Result: result, Analysis: analysis}, err

@@ -53,6 +53,16 @@ func (c *Change) slide(lines []string) {
 	}
 }
 
+// Hidden reports whether a line of the change may not be shown, by a test as Diff takes it.
+func (c *Change) Hidden(hidden func(number int, line string) bool) bool {
+	for i, line := range c.Old {
+		if hidden(c.From+i+1, line) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.New, func(line string) bool { return hidden(0, line) })
+}
+
 // Patch is the unified diff of one file.
 type Patch struct {
 	Text string
@@ -67,10 +77,8 @@ type Patch struct {
 func Diff(path string, before, after []byte, hidden func(number int, line string) bool) Patch {
 	h := hunks{lines: slices.Collect(strings.Lines(string(before))), hidden: hidden}
 	changes := Changes(before, after)
-	for _, c := range changes {
-		if h.shownAfter(c.From, c.To) < c.To || slices.ContainsFunc(c.New, func(line string) bool { return hidden(0, line) }) {
-			return Patch{Withheld: true}
-		}
+	if slices.ContainsFunc(changes, func(c Change) bool { return c.Hidden(hidden) }) {
+		return Patch{Withheld: true}
 	}
 	fmt.Fprintf(&h.out, "--- %s\n+++ %s\n", headerName("a/"+path), headerName("b/"+path))
 	for len(changes) > 0 {

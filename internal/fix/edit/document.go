@@ -1,13 +1,7 @@
-// Package edit changes HCL source as a careful person would: comments, layout, a byte order mark
-// and line ends stay, and only a block that was already formatted is formatted again.
-//
-// An Op names its place by a range of the original text. Ops are made one after another, each on
-// the result of those before, so that two fixes to one block share its lifecycle block and its lists.
 package edit
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,56 +11,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 )
 
-// ErrOverlap says that two ops change the same text in different ways.
-var ErrOverlap = errors.New("another fix changes the same lines")
-
-const byteOrderMark = "\uFEFF"
-
-// Op is one change to a file. Ops are comparable, and of equal ones only the first is made.
-type Op interface {
-	// Place is the range that the op changes, or changes something within.
-	Place() hcl.Range
-	apply(*document) error
-}
-
-// Apply makes the ops and returns the files that differ afterwards. It leaves sources as they are.
-func Apply(sources map[string][]byte, ops []Op) (map[string][]byte, error) {
-	documents, made := map[string]*document{}, map[Op]bool{}
-	for _, op := range ops {
-		if made[op] {
-			continue
-		}
-		made[op] = true
-		name := op.Place().Filename
-		if documents[name] == nil {
-			text, loaded := sources[name]
-			if !loaded || strings.HasSuffix(name, ".json") {
-				return nil, fmt.Errorf("%s is not in Terraform's own syntax, which alone is edited", name)
-			}
-			documents[name] = newDocument(name, text)
-		}
-		d := documents[name]
-		d.touched = append(d.touched, op.Place().Start.Byte)
-		if err := op.apply(d); err != nil {
-			return nil, err
-		}
-	}
-	changed := map[string][]byte{}
-	for name, d := range documents {
-		text, err := d.finish()
-		if err != nil {
-			return nil, err
-		}
-		if !bytes.Equal(text, d.original) {
-			changed[name] = text
-		}
-	}
-	return changed, nil
-}
-
-// A document is a file under edit. It can tell where a part of the original text now lies.
+// A document is a section of a file under edit. It can tell where a part of the original text now lies.
 type document struct {
 	name           string
+	section        section
 	original, text []byte
 	eol            string
 	splices        []splice
@@ -76,9 +24,10 @@ type document struct {
 // A splice replaced the text from start to end, as it then was, by size bytes.
 type splice struct{ start, end, size int }
 
-func newDocument(name string, text []byte) *document {
-	d := &document{name: name, original: text, text: text, eol: "\n"}
-	if line, _, _ := bytes.Cut(text, []byte("\n")); bytes.HasSuffix(line, []byte("\r")) {
+func newDocument(name string, file []byte, in section) *document {
+	text := file[in.start:in.end]
+	d := &document{name: name, section: in, original: text, text: text, eol: "\n"}
+	if line, _, _ := bytes.Cut(file, []byte("\n")); bytes.HasSuffix(line, []byte("\r")) {
 		d.eol = "\r\n"
 	}
 	return d
@@ -93,8 +42,9 @@ func (d *document) splice(start, end int, text string) {
 
 func (d *document) insert(at int, text string) { d.splice(at, at, text) }
 
-// locate returns where an original span now lies, unless an earlier op has cut into it.
+// locate returns where a span of the original file now lies, unless an earlier op has cut into it.
 func (d *document) locate(start, end int) (int, int, error) {
+	start, end = start-d.section.start, end-d.section.start
 	for _, s := range d.splices {
 		switch {
 		case s.end <= start:
@@ -141,7 +91,7 @@ func find[Node hclsyntax.Node](d *document, r hcl.Range) (found Node, err error)
 	return found, err
 }
 
-// finish formats what was formatted before: the whole file, or else each block that was touched.
+// finish formats what was formatted before: the whole section, or else each block that was touched.
 func (d *document) finish() ([]byte, error) {
 	after, err := parse(d.name, d.text)
 	if err != nil {
@@ -156,7 +106,8 @@ func (d *document) finish() ([]byte, error) {
 	}
 	tidy := map[int]bool{}
 	for _, block := range before.Blocks {
-		start, err := d.start(block.Range())
+		at := d.section.start + block.Range().Start.Byte
+		start, _, err := d.locate(at, at+1)
 		if err == nil && slices.ContainsFunc(d.touched, block.Range().ContainsOffset) {
 			tidy[start] = formatted(block.Range().SliceBytes(d.original))
 		}

@@ -85,9 +85,10 @@ func (d *document) cut(start, end int) {
 		d.splice(start, end, "")
 		return
 	}
-	first := d.content(0, from) == ""
-	above, below := "{", d.content(to, d.nextLine(to))
-	if !first {
+	above, below := "}", d.content(to, d.nextLine(to))
+	if d.section.start == 0 && d.content(0, from) == "" {
+		above = "{"
+	} else if from > 0 {
 		above = d.lineAt(from - 1)
 	}
 	switch {

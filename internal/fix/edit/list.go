@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -116,13 +117,70 @@ func (op Put) apply(d *document) error {
 	if !ok {
 		return Wrap{op.Argument, "merge(", ", { " + op.Item + " })"}.apply(d)
 	}
+	d.appendItem(object, op.Item)
+	return nil
+}
+
+func (d *document) appendItem(object *hclsyntax.ObjectConsExpr, item string) {
 	closing := object.SrcRange.End.Byte - 1
 	if len(object.Items) == 0 {
-		d.splice(object.SrcRange.Start.Byte, closing, "{ "+op.Item+" ")
+		d.splice(object.SrcRange.Start.Byte+1, closing, " "+item+" ")
 	} else if last := object.Items[len(object.Items)-1]; d.startsLine(closing) {
-		d.insert(d.lineStart(closing), d.indentAt(last.KeyExpr.Range().Start.Byte)+op.Item+"\n")
+		d.insert(d.lineStart(closing), d.indentAt(last.KeyExpr.Range().Start.Byte)+item+"\n")
 	} else {
-		d.insert(last.ValueExpr.Range().End.Byte, ", "+op.Item)
+		d.insert(last.ValueExpr.Range().End.Byte, ", "+item)
+	}
+}
+
+// Append adds an element to the list at List, which may lie deep in an expression.
+type Append struct {
+	List hcl.Range
+	Text string
+}
+
+// Place implements Op.
+func (op Append) Place() hcl.Range { return op.List }
+
+func (op Append) apply(d *document) error {
+	list, err := find[*hclsyntax.TupleConsExpr](d, op.List)
+	if err == nil {
+		d.appendElement(list, op.Text)
+	}
+	return err
+}
+
+// AddItem adds an item, written "key = value", to the object at Object, which may lie deep in an expression.
+type AddItem struct {
+	Object hcl.Range
+	Item   string
+}
+
+// Place implements Op.
+func (op AddItem) Place() hcl.Range { return op.Object }
+
+func (op AddItem) apply(d *document) error {
+	object, err := find[*hclsyntax.ObjectConsExpr](d, op.Object)
+	if err == nil {
+		d.appendItem(object, op.Item)
+	}
+	return err
+}
+
+// Drop takes an element out of a list, or an item out of an object, with its comma.
+type Drop struct{ Member hcl.Range }
+
+// Place implements Op.
+func (op Drop) Place() hcl.Range { return op.Member }
+
+func (op Drop) apply(d *document) error {
+	start, end, err := d.locate(op.Member.Start.Byte, op.Member.End.Byte)
+	if err != nil {
+		return err
+	}
+	if before := bytes.TrimRight(d.text[:start], indentRune); d.afterComma(end) == end && bytes.HasSuffix(before, []byte(",")) {
+		d.splice(len(before)-1, end, "")
+	} else {
+		d.cut(start, d.afterComma(end))
 	}
 	return nil
 }
