@@ -12,7 +12,9 @@ inputs:
     description: The root module
     default: .
   fail-on:
-    description: Verdicts, cause kinds or hazard kinds that fail the step, with commas between. Overrides .tfblame.hcl
+    description: >-
+      What fails the step, with commas between: verdicts, cause kinds, hazard kinds, hazard, risk, create, update,
+      replace, delete, import or incomplete. A failed plan matches any of them. Overrides .tfblame.hcl
     default: ""
   base:
     description: A fetched commit to compare the configuration with
@@ -35,7 +37,7 @@ outputs:
     description: The path of the report in Markdown
     value: ${{ steps.explain.outputs.report }}
   matched:
-    description: Whether fail-on matched, "true" or "false"
+    description: Whether the gate matched, "true" or "false"
     value: ${{ steps.explain.outputs.matched }}
 
 # Inputs reach the scripts only through env, so that no input can become code.
@@ -113,6 +115,6 @@ runs:
         MATCHED: ${{ steps.explain.outputs.matched }}
       run: |
         if [[ $MATCHED == true ]]; then
-          echo "::error title=tfblame::The plan matches fail-on. The job's summary says why."
+          echo "::error title=tfblame::The plan failed, or matches fail-on. The job's summary says why."
           exit 2
         fi

@@ -15,7 +15,7 @@ import (
 )
 
 const remoteWarning = "The backend can plan remotely, so no plan was saved and the run's output is explained. " +
-	"A variable of the workspace may override a value that is traced to a file here"
+	"A variable of the workspace may override a value that is traced to a file here. If it runs locally, pass -- -out=FILE"
 
 // planner finds the program that plans the directory.
 func planner(binary, dir string) (trial.Tool, error) {

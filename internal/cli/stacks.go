@@ -93,7 +93,7 @@ func (e *explainer) explainMany(cmd *cobra.Command, command string, jobs []job, 
 	parts := make([]fleet.Part, len(jobs))
 	var group errgroup.Group
 	var mutex sync.Mutex
-	var detail []string
+	detail := make([]string, len(focus))
 	done := 0
 	group.SetLimit(max(parallel, 1))
 	for i, j := range jobs {
@@ -102,8 +102,8 @@ func (e *explainer) explainMany(cmd *cobra.Command, command string, jobs []job, 
 			mutex.Lock()
 			defer mutex.Unlock()
 			parts[i], done = part, done+1
-			if addresses != nil {
-				detail = addresses
+			for nth, address := range addresses {
+				detail[nth] = cmp.Or(address, detail[nth])
 			}
 			_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "[%d/%d] %s\n", done, len(jobs), report.Visible(outcome(part)))
 			return nil
@@ -113,11 +113,16 @@ func (e *explainer) explainMany(cmd *cobra.Command, command string, jobs []job, 
 	if err := cmd.Context().Err(); err != nil {
 		return errors.New("interrupted")
 	}
+	// Such an argument may be a plan that was never written, which must not pass for one with no changes.
+	if i := slices.Index(detail, ""); i >= 0 {
+		return errors.Join(fmt.Errorf("no plan has anything at the address %s, and no file has that name", focus[i]), firstFailure(parts))
+	}
 	r := fleet.Merge(command, parts)
 	r.Root = rootOf(".")
 	return e.writeMany(cmd, r, detail)
 }
 
+// explainPart gives, for each of focus, its address, or "" if this stack has nothing there.
 func (e *explainer) explainPart(j job, focus []string) (part fleet.Part, addresses []string) {
 	part = fleet.Part{Name: j.name, Dir: fromHere(j.dir)}
 	var p *plan.Plan
@@ -125,10 +130,23 @@ func (e *explainer) explainPart(j job, focus []string) (part fleet.Part, address
 		return part, nil
 	}
 	result, err := e.analyseOne(j.source, p, nil)
-	if part.Report, part.Err = result.report, cmp.Or(part.Err, err); err == nil {
-		addresses, _ = result.analysis.Focus(result.report, focus) // another stack may have them
+	if part.Report, part.Err = result.report, cmp.Or(part.Err, err); err != nil {
+		return part, nil
+	}
+	addresses = make([]string, len(focus))
+	for i := range focus {
+		if found, err := result.analysis.Focus(result.report, focus[i:i+1]); err == nil {
+			addresses[i] = found[0]
+		}
 	}
 	return part, addresses
+}
+
+func firstFailure(parts []fleet.Part) error {
+	if i := slices.IndexFunc(parts, func(p fleet.Part) bool { return p.Err != nil }); i >= 0 {
+		return fmt.Errorf("%s failed: %w", parts[i].Name, parts[i].Err)
+	}
+	return nil
 }
 
 func outcome(part fleet.Part) string {

@@ -124,6 +124,13 @@ func TestActionUpdatesOneComment(t *testing.T) {
 	wantText(t, r.ours(t, 2)[1].Body, "<!-- tfblame envs/prod name=eu%20--%3E%20west -->\n", "blocked-destroy")
 }
 
+func TestActionFailsAnyGateOnAFailedPlan(t *testing.T) {
+	r := newRunner(t, "no-changes")
+	r.write(filepath.Join(r.dir, "plan.log"), "Planning failed. Terraform encountered an error while generating this plan.\n\nError: The token is expired\n")
+	r.want(2, map[string]string{"plan": "plan.log", "fail-on": "delete"})
+	wantText(t, r.ours(t, 1)[0].Body, "Planning failed")
+}
+
 func TestActionWithoutAComment(t *testing.T) {
 	r := newRunner(t, "vpc-cascade")
 	r.want(0, map[string]string{"comment": "false"})

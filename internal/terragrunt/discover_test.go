@@ -91,7 +91,7 @@ terraform {
   }
   extra_arguments "kept" {
     commands  = get_terraform_commands_that_need_vars()
-    arguments = ["-var", "size=2"]
+    arguments = ["-var", "size=2", "-var-file", "only-in-the-cache.tfvars"]
   }
 }
 -- app/terragrunt.hcl --

@@ -36,9 +36,7 @@ func RunOf(dir string) Run {
 	files := r.view()
 	run := Run{WorkingDir: r.workingDir(files.subdir)}
 	run.Backend, run.Unread = r.remoteStateBackend()
-	for _, extra := range r.extraArguments() {
-		run.Flags = append(run.Flags, extra.strings("arguments")...)
-	}
+	run.Flags = r.flags()
 	if run.Backend != "" {
 		return run
 	}
@@ -103,18 +101,41 @@ func (r *reader) extraArguments() (found []fileBlock) {
 	return found
 }
 
-// varFiles lists the files that extra_arguments blocks give to a plan.
-func (r *reader) varFiles() (names []string) {
+const varFileFlag = "-var-file="
+
+// flags lists what extra_arguments blocks give to a plan. Of their files of variables it has those
+// that exist, each as one flag with an absolute name.
+func (r *reader) flags() (flags []string) {
+	addFile := func(name string) {
+		if name = r.original(r.unit.absolute(name)); exists(r.library.Files, name) {
+			flags = append(flags, varFileFlag+name)
+		}
+	}
 	for _, extra := range r.extraArguments() {
-		for _, argument := range extra.strings("arguments") {
-			if name, ok := strings.CutPrefix(argument, "-var-file="); ok {
-				names = append(names, name)
+		for arguments := extra.strings("arguments"); len(arguments) > 0; arguments = arguments[1:] {
+			switch name, file, joined := strings.Cut(arguments[0], "="); {
+			case strings.TrimLeft(name, "-") != "var-file":
+				flags = append(flags, arguments[0])
+			case joined:
+				addFile(file)
+			case len(arguments) > 1:
+				arguments = arguments[1:]
+				addFile(arguments[0])
 			}
 		}
-		names = slices.Concat(names, extra.strings("required_var_files"), extra.strings("optional_var_files"))
+		for _, file := range slices.Concat(extra.strings("required_var_files"), extra.strings("optional_var_files")) {
+			addFile(file)
+		}
 	}
-	for i, name := range names {
-		names[i] = r.original(r.unit.absolute(name))
+	return flags
+}
+
+// varFiles lists the files that extra_arguments blocks give to a plan.
+func (r *reader) varFiles() (names []string) {
+	for _, flag := range r.flags() {
+		if name, isFile := strings.CutPrefix(flag, varFileFlag); isFile {
+			names = append(names, name)
+		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !exists(r.library.Files, name) })
+	return names
 }
