@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,14 +22,12 @@ func (c *planCommand) stacks(ctx context.Context, dirs []string) (stacks []strin
 		if !isDirectory(dir) {
 			return nil, fmt.Errorf("%s is not a directory; flags for the plan go after --", dir)
 		}
-		found := []string{dir}
-		if _, err := config.Load(dir, config.Options{}); c.recursive || errors.Is(err, config.ErrNoConfiguration) {
-			if found, err = c.stacksBelow(ctx, dir); err != nil {
-				return nil, err
-			}
+		found, err := c.stacksOf(ctx, dir)
+		if err != nil {
+			return nil, err
 		}
 		if len(found) == 0 {
-			return nil, errors.New(strings.Join(append([]string{"there is no initialised root module or unit to plan in or below " + dir}, c.warnings...), ". "))
+			return nil, errors.New(strings.Join(append([]string{"there is no initialised root module in or below " + dir + ", and no unit to plan"}, c.warnings...), ". "))
 		}
 		for _, stack := range found {
 			if fromHere(stack) == fromHere(dir) {
@@ -44,16 +41,28 @@ func (c *planCommand) stacks(ctx context.Context, dirs []string) (stacks []strin
 	return stacks, nil
 }
 
-func (c *planCommand) stacksBelow(ctx context.Context, dir string) ([]string, error) {
-	units, excluded, err := c.unitsBelow(ctx, dir)
+func (c *planCommand) stacksOf(ctx context.Context, dir string) ([]string, error) {
+	tree, unreadable := terragrunt.Walk(dir)
+	_, isUnit := terragrunt.Find(dir)
+	// A unit with others below it stands for them all, as it does for terragrunt run --all.
+	if _, err := config.Load(dir, config.Options{}); !c.recursive && !errors.Is(err, config.ErrNoConfiguration) && (!isUnit || !tree.HasOthers()) {
+		if !isUnit {
+			c.warnOfUnplanned("Only --recursive plans the units below a root module", tree.Units)
+		}
+		return []string{dir}, nil
+	}
+	if unreadable != nil {
+		return nil, unreadable
+	}
+	units, excluded, err := c.units(ctx, tree)
 	if err != nil {
 		return nil, err
 	}
-	roots, err := fleet.Discover(dir, units)
+	roots, err := fleet.Discover(dir, slices.Concat(units, excluded))
 	if err != nil {
 		return nil, err
 	}
-	stacks := append(slices.DeleteFunc(units, func(unit string) bool { return slices.Contains(excluded, unit) }), roots.Stacks...)
+	stacks := slices.Concat(units, roots.Stacks)
 	c.warnOfUnplanned("Terragrunt leaves such units out, by an exclude block or a filter", excluded)
 	if c.init {
 		stacks = append(stacks, roots.Uninitialised...)
@@ -64,29 +73,29 @@ func (c *planCommand) stacksBelow(ctx context.Context, dir string) ([]string, er
 	return stacks, nil
 }
 
-// unitsBelow lists the Terragrunt units, and those of them that terragrunt run --all would not plan.
-func (c *planCommand) unitsBelow(ctx context.Context, dir string) (units, excluded []string, err error) {
-	tree, err := terragrunt.Walk(dir)
+// units asks Terragrunt which of the tree's units it would plan.
+func (c *planCommand) units(ctx context.Context, tree terragrunt.Tree) (planned, excluded []string, err error) {
 	// A unit that is named by itself is planned whatever excludes it from a run of many.
-	if err != nil || !tree.HasStacks && (len(tree.Units) == 0 || slices.Equal(tree.Units, []string{filepath.Clean(dir)})) {
-		return tree.Units, nil, err
+	if !tree.HasOthers() {
+		return tree.Units, nil, nil
 	}
 	tool, err := trial.Terragrunt(c.binary)
 	if err != nil && !tree.HasStacks {
-		return tree.Units, tree.Excluded(nil), nil // each unit fails by itself, and other stacks go on
+		return tree.Units, nil, nil // each unit fails by itself, and other stacks go on
 	} else if err != nil {
 		return nil, nil, err
 	}
 	if skip, _ := strconv.ParseBool(os.Getenv("TG_NO_STACK_GENERATE")); tree.HasStacks && !skip {
-		if _, err := tool.Output(ctx, dir, "stack", "generate"); err != nil {
+		if _, err := tool.Output(ctx, tree.Dir, "stack", "generate"); err != nil {
 			return nil, nil, err
 		}
-		if tree, err = terragrunt.Walk(dir); err != nil {
+		if tree, err = terragrunt.Walk(tree.Dir); err != nil {
 			return nil, nil, err
 		}
 	}
-	found, _ := tool.Output(ctx, dir, terragrunt.FindArguments...) // without a list, no filter drops a unit
-	return tree.Units, tree.Excluded(found), context.Cause(ctx)
+	found, _ := tool.Output(ctx, tree.Dir, terragrunt.FindArguments...) // without a list, no filter drops a unit
+	planned, excluded = tree.Divide(found)
+	return planned, excluded, context.Cause(ctx)
 }
 
 func (c *planCommand) warnOfUnplanned(why string, dirs []string) {

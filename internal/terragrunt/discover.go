@@ -20,6 +20,8 @@ type Tree struct {
 	Units []string
 	// HasStacks is set where there is a stack file, whose units exist only once they are generated.
 	HasStacks bool
+
+	walked []string // with those that are shared
 }
 
 // Walk searches hidden directories too, as Terragrunt does.
@@ -32,15 +34,20 @@ func Walk(dir string) (Tree, error) {
 		case entry.IsDir() && name != "." && slices.Contains([]string{".git", ".terraform", cacheName, "node_modules"}, entry.Name()):
 			return fs.SkipDir
 		case entry.Name() == unitFile:
-			tree.Units = append(tree.Units, filepath.Join(dir, filepath.Dir(name)))
+			tree.walked = append(tree.walked, filepath.Join(dir, filepath.Dir(name)))
 		case entry.Name() == stackFile:
 			tree.HasStacks = true
 		}
 		return nil
 	})
-	slices.Sort(tree.Units)
-	tree.Units = withoutShared(tree.Units)
+	slices.Sort(tree.walked)
+	tree.Units = withoutShared(tree.walked)
 	return tree, err
+}
+
+// HasOthers reports whether there is or may be a unit besides the directory itself.
+func (t Tree) HasOthers() bool {
+	return t.HasStacks || slices.ContainsFunc(t.Units, func(unit string) bool { return unit != filepath.Clean(t.Dir) })
 }
 
 // withoutShared leaves out each terragrunt.hcl that has no module, and serves other units.
@@ -56,7 +63,8 @@ func withoutShared(units []string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(units), func(unit string) bool {
 		r := readers[unit]
-		if r == nil || r.sourceArgument() != nil || hasConfiguration(r.library.Files) {
+		// An include that is not found may hold the source.
+		if r == nil || len(r.warnings) > 0 || r.sourceArgument() != nil || hasConfiguration(r.library.Files) {
 			return false
 		}
 		isAbove := slices.ContainsFunc(units, func(other string) bool {
@@ -76,7 +84,7 @@ func isConfiguration(name string) bool {
 	return slices.Contains([]string{".tf", ".tofu"}, filepath.Ext(strings.TrimSuffix(name, ".json")))
 }
 
-// FindArguments make Terragrunt list the units that its filters let through, for Tree.Excluded.
+// FindArguments make Terragrunt list the units that its filters let through, for Tree.Divide.
 // Its --queue-construct-as would also drop a unit whose exclude block has a false condition.
 var FindArguments = []string{"find", "--json", "--exclude", "--dependencies"}
 
@@ -91,13 +99,33 @@ type listedUnit struct {
 	}
 }
 
-// Excluded gives the units that terragrunt run --all plan leaves out, by what find printed. Where
-// that is no list of units, as from a Terragrunt that is too old for the command, only those are
-// excluded whose own files plainly say so.
-func (t Tree) Excluded(found []byte) []string {
+// Divide parts the units that terragrunt run --all plan runs from those that it leaves out, by what
+// find printed. Where that is no list of units, as from a Terragrunt that is too old for the command,
+// only those are left out whose own files plainly say so.
+func (t Tree) Divide(found []byte) (planned, excluded []string) {
+	units, runs := slices.Clone(t.Units), t.listedToRun(found)
+	for unit := range runs {
+		// Terragrunt can be told to follow links, which Walk does not.
+		if _, walked := slices.BinarySearch(t.walked, unit); !walked && exists(config.Disk(unit), unitFile) {
+			units = append(units, unit)
+		}
+	}
+	slices.Sort(units)
+	for _, unit := range slices.Compact(units) {
+		if runs[unit] || runs == nil && !excludesItself(unit) {
+			planned = append(planned, unit)
+		} else {
+			excluded = append(excluded, unit)
+		}
+	}
+	return planned, excluded
+}
+
+// listedToRun gives nil if there is no list.
+func (t Tree) listedToRun(found []byte) map[string]bool {
 	var listed []listedUnit
 	if err := json.Unmarshal(found, &listed); err != nil || len(listed) == 0 {
-		return slices.DeleteFunc(slices.Clone(t.Units), func(unit string) bool { return !excludesItself(unit) })
+		return nil
 	}
 	runs := map[string]bool{}
 	for _, unit := range listed {
@@ -114,7 +142,7 @@ func (t Tree) Excluded(found []byte) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(t.Units), func(unit string) bool { return runs[unit] })
+	return runs
 }
 
 func coversPlan(actions []string) bool {

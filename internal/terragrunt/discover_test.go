@@ -39,21 +39,25 @@ func TestWalkFindsUnitsAndNotWhatTheyShare(t *testing.T) {
 		t.Fatalf("found %+v and %v, want %v", found, err, want)
 	}
 	for _, unreadable := range []string{"", "[]", "Terraform has no command named find"} {
-		if got := found.Excluded([]byte(unreadable)); !slices.Equal(got, []string{"live/group/paused", "live/skipped"}) {
+		if _, got := found.Divide([]byte(unreadable)); !slices.Equal(got, []string{"live/group/paused", "live/skipped"}) {
 			t.Errorf("with the list %q, %v are excluded", unreadable, got)
 		}
 	}
 }
 
-func TestExcludedFollowsTerragruntsList(t *testing.T) {
+func TestDivideFollowsTerragruntsList(t *testing.T) {
 	found := Tree{Dir: "live", Units: []string{"live/a", "live/b", "live/c", "live/d", "live/filtered"}}
-	got := found.Excluded([]byte(`[
+	repository(t, "-- live/linked/terragrunt.hcl --\n")
+	planned, got := found.Divide([]byte(`[
 		{"path": "a", "exclude": {"if": true, "actions": ["plan"], "exclude_dependencies": true}, "dependencies": ["b"]},
-		{"path": "b"},
+		{"path": "b"}, {"path": "linked"},
 		{"path": "c", "exclude": {"if": false, "actions": ["all"]}},
 		{"path": "d", "exclude": {"if": true, "actions": ["destroy"]}}]`))
 	if want := []string{"live/a", "live/b", "live/filtered"}; !slices.Equal(got, want) {
 		t.Errorf("%v are excluded, want %v", got, want)
+	}
+	if want := []string{"live/c", "live/d", "live/linked"}; !slices.Equal(planned, want) {
+		t.Errorf("%v are planned, want %v", planned, want)
 	}
 }
 
