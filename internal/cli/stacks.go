@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -163,19 +161,4 @@ func (c *common) writeMany(cmd *cobra.Command, r *report.Report, detail []string
 		return fmt.Errorf("%s failed: %s", r.Stacks[i].Name, r.Stacks[i].Error)
 	}
 	return written
-}
-
-// fromHere names a directory from the working directory, with forward slashes.
-func fromHere(dir string) string {
-	here, _ := filepath.Abs(".")
-	there, _ := filepath.Abs(dir)
-	if way, err := filepath.Rel(here, there); err == nil {
-		dir = way
-	}
-	return filepath.ToSlash(dir)
-}
-
-func isDirectory(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }

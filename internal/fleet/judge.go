@@ -21,8 +21,8 @@ func (e Entry) accepts(o occurrence) bool {
 	return e.Values == "" || e.Values == anyValues || e.Values == o.Values
 }
 
-// A verdict is how a report stands against a baseline.
-type verdict struct {
+// A matching is how a report stands against a baseline.
+type matching struct {
 	found []occurrence
 	// matches holds, for each occurrence, the index of the entry that accepts it, or -1.
 	matches []int
@@ -30,12 +30,12 @@ type verdict struct {
 	resolved []bool
 }
 
-func (b *Baseline) match(r *report.Report, checked []string) verdict {
+func (b *Baseline) match(r *report.Report, checked []string) matching {
 	entries := map[string][]int{}
 	for i, entry := range b.Accepted {
 		entries[entry.Fingerprint] = append(entries[entry.Fingerprint], i)
 	}
-	v, present := verdict{found: occurrences(r)}, map[int]bool{}
+	v, present := matching{found: occurrences(r)}, map[int]bool{}
 	for _, o := range v.found {
 		match := -1
 		for _, i := range entries[o.Fingerprint] {

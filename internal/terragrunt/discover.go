@@ -64,7 +64,7 @@ func withoutShared(units []string) []string {
 	return slices.DeleteFunc(slices.Clone(units), func(unit string) bool {
 		r := readers[unit]
 		// An include that is not found may hold the source.
-		if r == nil || len(r.warnings) > 0 || r.sourceArgument() != nil || hasConfiguration(r.library.Files) {
+		if r == nil || len(r.warnings) > 0 || r.sourceArgument() != nil || hasConfiguration(r.sources.Files) {
 			return false
 		}
 		isAbove := slices.ContainsFunc(units, func(other string) bool {

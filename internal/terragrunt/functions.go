@@ -25,7 +25,7 @@ func (s scope) call(written *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	} else if !hasText {
 		first, hasText = value.Text(r.value(call.Args[0]))
 	}
-	opaque := &hole{what: call.Name + "()"}
+	opaque := &runValue{what: call.Name + "()"}
 	switch _, builtIn := r.context.Functions[call.Name]; {
 	case !hasText:
 	case call.Name == "abspath":
@@ -44,7 +44,7 @@ func (s scope) call(written *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 			return literal(cty.StringVal(place), at)
 		}
 	}
-	return r.hole(at, opaque)
+	return r.runValue(at, opaque)
 }
 
 // builtIn settles a try whose outcome is plain, so that what it gives can be taken apart.
@@ -109,7 +109,7 @@ func (f *file) findInParents(name string, args []hclsyntax.Expression, at hcl.Ra
 	for dir := f.child.dir(); dir != path.Dir(dir); {
 		dir = path.Dir(dir)
 		sought := path.Join(dir, name)
-		if present(f.reader.library.Files, f.reader.original(sought)) {
+		if present(f.reader.sources.Files, f.reader.original(sought)) {
 			return literal(cty.StringVal(sought), at)
 		}
 	}
@@ -118,10 +118,10 @@ func (f *file) findInParents(name string, args []hclsyntax.Expression, at hcl.Ra
 
 func (f *file) readConfig(name string, args []hclsyntax.Expression, at hcl.Range) hclsyntax.Expression {
 	r := f.reader
-	if name = f.child.absolute(name); !exists(r.library.Files, r.original(name)) {
+	if name = f.child.absolute(name); !exists(r.sources.Files, r.original(name)) {
 		name = path.Join(name, unitFile)
 	}
-	if !exists(r.library.Files, r.original(name)) {
+	if !exists(r.sources.Files, r.original(name)) {
 		return fallback(args, at)
 	}
 	if r.read[name] == nil {
@@ -129,7 +129,7 @@ func (f *file) readConfig(name string, args []hclsyntax.Expression, at hcl.Range
 		if other, err := r.parse(name); err == nil && other.readIncludes() == nil {
 			r.read[name] = other.exposed(other.body.SrcRange)
 		} else {
-			r.read[name] = r.hole(at, &hole{what: r.library.FileName(name)})
+			r.read[name] = r.runValue(at, &runValue{what: r.sources.FileName(name)})
 		}
 	}
 	return r.read[name]

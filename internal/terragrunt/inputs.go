@@ -60,8 +60,8 @@ func (r *reader) deepMerge(lower, upper hclsyntax.Expression) hclsyntax.Expressi
 	return upper
 }
 
-// A filling is a part of an input that cannot be evaluated, with the value that the plan has for it.
-type filling struct {
+// A plannedPart is a part of an input that cannot be evaluated, with the value that the plan has for it.
+type plannedPart struct {
 	variable string
 	expr     hclsyntax.Expression
 	planned  cty.Value
@@ -69,8 +69,8 @@ type filling struct {
 
 type inputs struct {
 	*reader
-	file     *config.VarFile
-	fillings []filling
+	file         *config.VarFile
+	plannedParts []plannedPart
 }
 
 func (r *reader) inputs(declared map[string]*config.Variable, planned map[string]cty.Value) *inputs {
@@ -132,22 +132,22 @@ func (in *inputs) fill(variable string, expr hclsyntax.Expression, planned cty.V
 		return in.object(members, inner.Range())
 	}
 	in.file.Supplied[inner.Range()] = in.supply(inner)
-	in.fillings = append(in.fillings, filling{variable, inner, planned})
+	in.plannedParts = append(in.plannedParts, plannedPart{variable, inner, planned})
 	return literal(planned, inner.Range())
 }
 
-// supply says where the value of an expression with holes comes from.
+// supply says where the value of an expression that holds run values comes from.
 func (r *reader) supply(expr hclsyntax.Expression) config.Supply {
 	var sources []string
-	holes := r.holesIn(expr)
-	for _, h := range holes {
+	runValues := r.runValuesIn(expr)
+	for _, h := range runValues {
 		if !slices.Contains(sources, h.what) {
 			sources = append(sources, h.what)
 		}
 	}
 	supply := config.Supply{From: cmp.Or(strings.Join(sources, " and "), "an expression that only Terragrunt can evaluate")}
-	if len(sources) == 1 && holes[0].dependency != nil {
-		supply.Unit, supply.Output = r.unitOf(holes[0].dependency), holes[0].output()
+	if len(sources) == 1 && runValues[0].dependency != nil {
+		supply.Unit, supply.Output = r.unitOf(runValues[0].dependency), runValues[0].output()
 	}
 	return supply
 }

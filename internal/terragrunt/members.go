@@ -12,29 +12,29 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// A hole is a value that only running something would give. In a tree it is an unknown literal.
-type hole struct {
+// A runValue is a value that only running something would give. In a tree it is an unknown literal.
+type runValue struct {
 	what       string
 	dependency *dependency
 	steps      hcl.Traversal // into the dependency
 }
 
-func (r *reader) hole(at hcl.Range, h *hole) hclsyntax.Expression {
+func (r *reader) runValue(at hcl.Range, h *runValue) hclsyntax.Expression {
 	expr := literal(value.Unknown, at)
-	r.holes[expr] = h
+	r.runValues[expr] = h
 	return expr
 }
 
-// holesIn lists the holes in an expression, each once.
-func (r *reader) holesIn(expr hclsyntax.Expression) (found []*hole) {
+// runValuesIn lists the run values in an expression, each once.
+func (r *reader) runValuesIn(expr hclsyntax.Expression) (found []*runValue) {
 	seen := map[hclsyntax.Expression]bool{}
 	var visit func(hclsyntax.Expression)
 	visit = func(expr hclsyntax.Expression) {
 		if seen[expr] {
 			return
 		}
-		if seen[expr] = true; r.holes[expr] != nil {
-			found = append(found, r.holes[expr])
+		if seen[expr] = true; r.runValues[expr] != nil {
+			found = append(found, r.runValues[expr])
 		}
 		_, parts := disassemble(expr)
 		for _, part := range parts {
@@ -106,7 +106,7 @@ func (r *reader) traverse(expr hclsyntax.Expression, steps hcl.Traversal, at hcl
 }
 
 func (r *reader) step(expr hclsyntax.Expression, step hcl.Traverser, at hcl.Range) hclsyntax.Expression {
-	h := r.holes[bare(expr)]
+	h := r.runValues[bare(expr)]
 	if h == nil {
 		return r.measured(&hclsyntax.RelativeTraversalExpr{Source: expr, Traversal: hcl.Traversal{step}, SrcRange: at})
 	}
@@ -115,7 +115,7 @@ func (r *reader) step(expr hclsyntax.Expression, step hcl.Traverser, at hcl.Rang
 	if named {
 		what = h.what + "." + name
 	}
-	return r.hole(at, &hole{what: what, dependency: h.dependency, steps: append(slices.Clip(h.steps), step)})
+	return r.runValue(at, &runValue{what: what, dependency: h.dependency, steps: append(slices.Clip(h.steps), step)})
 }
 
 // member gives the expression of a mapping's member, or nil if it has none. It is not certain where
@@ -152,7 +152,7 @@ func (r *reader) item(object *hclsyntax.ObjectConsExpr, name string) (member hcl
 func (r *reader) merged(mappings []hclsyntax.Expression, name string) (member hclsyntax.Expression, certain bool) {
 	for _, mapping := range slices.Backward(mappings) {
 		found, certain := r.member(mapping, name, mapping.Range())
-		if _, mocked := r.mock(r.holes[found]); found != nil && (certain || mocked) {
+		if _, mocked := r.mock(r.runValues[found]); found != nil && (certain || mocked) {
 			return found, true
 		}
 		if member == nil {

@@ -36,11 +36,11 @@ func (r *reader) unitOf(d *dependency) string {
 	if !known {
 		return ""
 	}
-	return r.library.FileName(strings.TrimSuffix(r.unit.absolute(dir), "/"+unitFile))
+	return r.sources.FileName(strings.TrimSuffix(r.unit.absolute(dir), "/"+unitFile))
 }
 
-// output names the dependency's output that the hole stands for, or is "" for all of them.
-func (h *hole) output() (name string) {
+// output names the dependency's output that the value stands for, or is "" for all of them.
+func (h *runValue) output() (name string) {
 	if len(h.steps) > 1 {
 		name, _ = stepName(h.steps[1])
 	}
@@ -69,13 +69,13 @@ func (f *file) dependencyObject(at hcl.Range) hclsyntax.Expression {
 	}
 	members := map[string]hclsyntax.Expression{}
 	for name, d := range byName {
-		members[name] = r.hole(at, &hole{what: "dependency." + name, dependency: d})
+		members[name] = r.runValue(at, &runValue{what: "dependency." + name, dependency: d})
 	}
 	return r.object(members, at)
 }
 
-// mock gives the expression that stands in for a hole while its dependency has no outputs.
-func (r *reader) mock(h *hole) (hclsyntax.Expression, bool) {
+// mock gives the expression that stands in for a run value while its dependency has no outputs.
+func (r *reader) mock(h *runValue) (hclsyntax.Expression, bool) {
 	if h == nil || h.dependency == nil || len(h.steps) == 0 {
 		return nil, false
 	}
@@ -94,30 +94,30 @@ func (r *reader) mock(h *hole) (hclsyntax.Expression, bool) {
 
 var placeholder = regexp.MustCompile(`(?i)mock|fake|dummy|placeholder|temporary|known.after.apply|0000000|1234567`)
 
-// shortestTrace is the least length at which a mock's text is unlikely to be in a value by chance.
-const shortestTrace = 6
+// shortestMockText is the least length at which a mock's text is unlikely to be in a value by chance.
+const shortestMockText = 6
 
-func (r *reader) mocks(fillings []filling) (found []config.Mock) {
+func (r *reader) mocks(plannedParts []plannedPart) (found []config.Mock) {
 	type match struct {
 		config.Mock
 		dependency *dependency
 	}
 	var matches []match
-	genuine, telling := map[*dependency]bool{}, map[*dependency]bool{}
-	for _, filled := range fillings {
-		for _, h := range r.holesIn(filled.expr) {
+	hasOutputs, distinctive := map[*dependency]bool{}, map[*dependency]bool{}
+	for _, filled := range plannedParts {
+		for _, h := range r.runValuesIn(filled.expr) {
 			expr, mocked := r.mock(h)
 			if !mocked || !r.mocksPlans(h.dependency) {
 				continue
 			}
-			d, texts, direct := h.dependency, stringsIn(r.value(expr)), r.holes[filled.expr] == h
+			d, texts, direct := h.dependency, stringsIn(r.value(expr)), r.runValues[filled.expr] == h
 			if !reaches(r.value(expr), filled.planned, direct) {
-				genuine[d] = genuine[d] || direct
+				hasOutputs[d] = hasOutputs[d] || direct
 				continue
 			}
 			mock := config.Mock{Dependency: d.name, Output: h.output(), Variable: filled.variable, Value: r.value(expr), At: bare(expr).Range(), Use: filled.expr.Range()}
 			mock.Certain = r.isTrue(d, "skip_outputs") || slices.ContainsFunc(texts, placeholder.MatchString)
-			telling[d] = telling[d] || mock.Certain || len(texts) > 0
+			distinctive[d] = distinctive[d] || mock.Certain || len(texts) > 0
 			if !slices.ContainsFunc(matches, func(m match) bool { return m.At == mock.At && m.Use == mock.Use && m.Variable == mock.Variable }) {
 				matches = append(matches, match{mock, d})
 			}
@@ -125,7 +125,7 @@ func (r *reader) mocks(fillings []filling) (found []config.Mock) {
 	}
 	for _, m := range matches {
 		// Unless they are merged with its state, a dependency gives either all its mocks or none.
-		if d := m.dependency; telling[d] && (!genuine[d] || m.Certain && r.mergesWithState(d)) {
+		if d := m.dependency; distinctive[d] && (!hasOutputs[d] || m.Certain && r.mergesWithState(d)) {
 			found = append(found, m.Mock)
 		}
 	}
@@ -140,7 +140,7 @@ func reaches(mock, planned cty.Value, direct bool) bool {
 	}
 	all := strings.Join(stringsIn(planned), "\x00")
 	return slices.ContainsFunc(stringsIn(mock), func(text string) bool {
-		return (len(text) >= shortestTrace || placeholder.MatchString(text)) && strings.Contains(all, text)
+		return (len(text) >= shortestMockText || placeholder.MatchString(text)) && strings.Contains(all, text)
 	})
 }
 

@@ -19,7 +19,7 @@ import (
 
 // A reader holds the Terragrunt files of one unit. Its paths are absolute, with forward slashes.
 type reader struct {
-	library *config.Config // reads and names files; it has no modules
+	sources *config.Config // reads and names files; it has no modules
 	context *hcl.EvalContext
 	// dir is the unit's directory, and top that of its repository, or "".
 	dir, top string
@@ -27,7 +27,7 @@ type reader struct {
 	stacks   map[string]map[string]*component // by the directory of the stack file
 	read     map[string]hclsyntax.Expression  // what read_terragrunt_config gives, by path
 
-	holes        map[hclsyntax.Expression]*hole
+	runValues    map[hclsyntax.Expression]*runValue
 	sizes        map[hclsyntax.Expression]int
 	values       map[hclsyntax.Expression]outcome
 	dependencies map[*hclsyntax.Block]*dependency
@@ -63,12 +63,12 @@ func newReader(dir string, files config.Files) (*reader, error) {
 		return nil, err
 	}
 	r := &reader{
-		library: &config.Config{Dir: dir, Files: files, Sources: map[string][]byte{}},
-		read:    map[string]hclsyntax.Expression{}, holes: map[hclsyntax.Expression]*hole{}, sizes: map[hclsyntax.Expression]int{},
+		sources: &config.Config{Dir: dir, Files: files, Sources: map[string][]byte{}},
+		read:    map[string]hclsyntax.Expression{}, runValues: map[hclsyntax.Expression]*runValue{}, sizes: map[hclsyntax.Expression]int{},
 		values: map[hclsyntax.Expression]outcome{}, dependencies: map[*hclsyntax.Block]*dependency{},
 		dir: filepath.ToSlash(absolute), stacks: map[string]map[string]*component{},
 	}
-	r.context = &hcl.EvalContext{Functions: funcs.Table(r.library)}
+	r.context = &hcl.EvalContext{Functions: funcs.Table(r.sources)}
 	r.top, _ = repositoryOf(r.dir)
 	if r.unit, err = r.parse(path.Join(r.dir, unitFile)); err != nil {
 		return nil, err
@@ -79,14 +79,14 @@ func newReader(dir string, files config.Files) (*reader, error) {
 // parse reads a file. Of a generated one it reads the original, but as if that lay where the copy does.
 func (r *reader) parse(name string) (*file, error) {
 	original := r.original(name)
-	source, err := r.library.ReadFile(original)
+	source, err := r.sources.ReadFile(original)
 	if err != nil {
 		return nil, err
 	}
 	if path.Ext(name) == ".json" {
-		return nil, fmt.Errorf("%s: Terragrunt's JSON syntax is not supported", r.library.FileName(name))
+		return nil, fmt.Errorf("%s: Terragrunt's JSON syntax is not supported", r.sources.FileName(name))
 	}
-	body, err := config.Parse(r.library.FileName(original), source)
+	body, err := config.Parse(r.sources.FileName(original), source)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (s scope) resolve(expr hclsyntax.Expression) hclsyntax.Expression {
 		return nil
 	}
 	if r.depth == maxDepth {
-		return r.hole(expr.Range(), &hole{what: "an expression that is nested too deeply to follow"})
+		return r.runValue(expr.Range(), &runValue{what: "an expression that is nested too deeply to follow"})
 	}
 	r.depth++
 	defer func() { r.depth-- }()
@@ -123,7 +123,7 @@ func (r *reader) measured(expr hclsyntax.Expression) hclsyntax.Expression {
 		size += max(r.sizes[*part], 1)
 	}
 	if size > maxSize {
-		return r.hole(expr.Range(), &hole{what: "an expression that is too large to follow"})
+		return r.runValue(expr.Range(), &runValue{what: "an expression that is too large to follow"})
 	}
 	r.sizes[expr] = size
 	return expr
@@ -149,7 +149,7 @@ func (s scope) reference(expr *hclsyntax.ScopeTraversalExpr) hclsyntax.Expressio
 	case s.ofStack && (root == "unit" || root == "stack"):
 		named = s.componentPaths(root, at)
 	default:
-		named = r.hole(at, &hole{what: root})
+		named = r.runValue(at, &runValue{what: root})
 	}
 	if named == nil {
 		return failure(at)

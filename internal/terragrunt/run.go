@@ -107,7 +107,7 @@ const varFileFlag = "-var-file="
 // that exist, each as one flag with an absolute name.
 func (r *reader) flags() (flags []string) {
 	addFile := func(name string) {
-		if name = r.original(r.unit.absolute(name)); exists(r.library.Files, name) {
+		if name = r.original(r.unit.absolute(name)); exists(r.sources.Files, name) {
 			flags = append(flags, varFileFlag+name)
 		}
 	}

@@ -34,13 +34,13 @@ func (r *reader) sourceArgument() (source *hclsyntax.Attribute) {
 
 // view works out which files Terragrunt would put in the working directory.
 func (r *reader) view() *view {
-	own := r.library.FileName(r.original(r.dir))
-	v := &view{library: r.library, unit: own, module: own, generated: map[string]*generated{}}
+	own := r.sources.FileName(r.original(r.dir))
+	v := &view{sources: r.sources, unit: own, module: own, generated: map[string]*generated{}}
 	if source := r.sourceArgument(); source != nil {
 		var pkg string
 		pkg, v.subdir = splitSource(config.Text(source))
-		v.module = r.library.FileName(r.original(path.Join(r.unit.absolute(pkg), v.subdir)))
-		if _, _, err := r.library.Files.List(v.module); pkg == "" || err != nil && !strings.HasPrefix(pkg, ".") {
+		v.module = r.sources.FileName(r.original(path.Join(r.unit.absolute(pkg), v.subdir)))
+		if _, _, err := r.sources.Files.List(v.module); pkg == "" || err != nil && !strings.HasPrefix(pkg, ".") {
 			v.module, v.remote = path.Join(config.SourceDir, v.subdir), source
 		}
 	}
@@ -64,7 +64,7 @@ func splitSource(source string) (pkg, subdir string) {
 func (f *file) addGenerated(v *view) {
 	r := f.reader
 	origin := func(attribute *hclsyntax.Attribute) config.Origin {
-		return config.Origin{Source: r.library.Sources[attribute.SrcRange.Filename], At: attribute.Expr.Range()}
+		return config.Origin{Source: r.sources.Sources[attribute.SrcRange.Filename], At: attribute.Expr.Range()}
 	}
 	for _, block := range blocksOf(f.body, "generate") {
 		name, known := f.text(block.Body, "path")
@@ -73,7 +73,7 @@ func (f *file) addGenerated(v *view) {
 		if name = path.Clean(name); !known || contents == nil || r.value(f.argument(block.Body, "disable")).RawEquals(cty.True) {
 			continue
 		}
-		if rule != "skip" || !exists(r.library.Files, v.name(name)) {
+		if rule != "skip" || !exists(r.sources.Files, v.name(name)) {
 			v.generated[name] = &generated{origin(contents), r.value(f.definition(contents))}
 		}
 	}
@@ -93,7 +93,7 @@ func (r *reader) workingDir(subdir string) (newest string) {
 		name, _ := f.text(f.body, "download_dir")
 		configured = cmp.Or(name, configured)
 	}
-	cache := filepath.Join(r.library.Dir, cacheName)
+	cache := filepath.Join(r.sources.Dir, cacheName)
 	units := subdirectories(cache)
 	if shared := cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), os.Getenv("TERRAGRUNT_DOWNLOAD"), configured); shared != "" {
 		hash := sha1.Sum([]byte(r.unit.dir())) //nolint:gosec // see the import

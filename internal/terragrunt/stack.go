@@ -77,7 +77,7 @@ func (c *component) source() (dir string, local bool) {
 	written, known := c.text(c.block.Body, "source")
 	pkg, subdir := splitSource(written)
 	dir = path.Join(c.absolute(pkg), subdir)
-	_, _, err := c.reader.library.Files.List(dir)
+	_, _, err := c.reader.sources.Files.List(dir)
 	return dir, known && pkg != "" && err == nil
 }
 
@@ -88,7 +88,7 @@ func (r *reader) original(name string) string {
 		if c == nil {
 			continue
 		}
-		if source, local := c.source(); local && present(r.library.Files, source+strings.TrimPrefix(name, dir)) {
+		if source, local := c.source(); local && present(r.sources.Files, source+strings.TrimPrefix(name, dir)) {
 			return source + strings.TrimPrefix(name, dir)
 		}
 		break
@@ -113,7 +113,7 @@ func (c *component) autoInclude() *file {
 // readAutoInclude adds the configuration that a stack file merges over the unit's own.
 func (r *reader) readAutoInclude() (err error) {
 	over := r.componentAt(r.dir).autoInclude()
-	if name := path.Join(r.dir, autoIncludeFile); over == nil && exists(r.library.Files, r.original(name)) {
+	if name := path.Join(r.dir, autoIncludeFile); over == nil && exists(r.sources.Files, r.original(name)) {
 		if over, err = r.parse(name); err != nil {
 			return err
 		}

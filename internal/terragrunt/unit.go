@@ -81,8 +81,8 @@ func Load(dir string, opts config.Options, variables map[string]cty.Value) (*con
 		return nil, err
 	}
 	inputs := r.inputs(cfg.Root.Variables, variables)
-	unit.Mocks = r.mocks(inputs.fillings)
-	maps.Copy(cfg.Sources, r.library.Sources)
+	unit.Mocks = r.mocks(inputs.plannedParts)
+	maps.Copy(cfg.Sources, r.sources.Sources)
 	cfg.Terragrunt, cfg.Warnings = unit, append(cfg.Warnings, slices.Compact(r.warnings)...)
 	// Inputs arrive as environment variables, which every file of variables overrides.
 	cfg.VarFiles = slices.Insert(cfg.VarFiles, 0, inputs.file)

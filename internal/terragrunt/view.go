@@ -19,7 +19,7 @@ import (
 // files over the unit's, over the module's. Only what Terragrunt or Terraform downloads or builds
 // is read from the cache.
 type view struct {
-	library   *config.Config
+	sources   *config.Config
 	unit      string // where the unit's own files are: ".", unless a stack file has them copied
 	module    string // relative to the unit
 	subdir    string // the module's place in its source
@@ -39,12 +39,12 @@ func isInstalled(name string) bool { return strings.HasPrefix(name+"/", ".terraf
 func (v *view) name(name string) string {
 	switch {
 	case filepath.IsAbs(name):
-		return v.library.FileName(name)
+		return v.sources.FileName(name)
 	case isInstalled(name), name == config.LockFile, v.generated[name] != nil:
 		return name
-	case filepath.IsLocal(name) && exists(v.library.Files, path.Join(v.unit, name)):
+	case filepath.IsLocal(name) && exists(v.sources.Files, path.Join(v.unit, name)):
 		return path.Join(v.unit, name)
-	case filepath.IsLocal(name) && v.unit != "." && exists(v.library.Files, name):
+	case filepath.IsLocal(name) && v.unit != "." && exists(v.sources.Files, name):
 		return name
 	}
 	return path.Join(v.module, name)
@@ -64,7 +64,7 @@ func (v *view) Open(name string) (io.ReadCloser, error) {
 			return io.NopCloser(strings.NewReader(text)), nil
 		}
 	}
-	file, err := v.library.Files.Open(v.name(name))
+	file, err := v.sources.Files.Open(v.name(name))
 	// A module's file that the user has deleted must not come back from the cache.
 	if err != nil && v.cache != nil && (v.remote != nil || isInstalled(name) || v.generated[name] != nil) {
 		return v.cache.Open(name)
@@ -75,7 +75,7 @@ func (v *view) Open(name string) (io.ReadCloser, error) {
 // List lists a directory of the working directory.
 func (v *view) List(dir string) (files, dirs []string, err error) {
 	if dir = path.Clean(dir); filepath.IsAbs(dir) {
-		return v.library.Files.List(dir)
+		return v.sources.Files.List(dir)
 	}
 	err = fs.ErrNotExist
 	add := func(from config.Files, dir string) {
@@ -83,10 +83,10 @@ func (v *view) List(dir string) (files, dirs []string, err error) {
 			files, dirs, err = append(files, moreFiles...), append(dirs, moreDirs...), nil
 		}
 	}
-	add(v.library.Files, path.Join(v.module, dir))
+	add(v.sources.Files, path.Join(v.module, dir))
 	if filepath.IsLocal(dir) {
-		add(v.library.Files, dir)
-		add(v.library.Files, path.Join(v.unit, dir))
+		add(v.sources.Files, dir)
+		add(v.sources.Files, path.Join(v.unit, dir))
 	}
 	if v.cache != nil && (v.remote != nil || isInstalled(dir)) {
 		add(v.cache, dir)
