@@ -124,6 +124,9 @@ func (a *analyzer) newAddress(old addr.Instance, ch *instanceChange) *Cause {
 		switch {
 		case old.Module.Static() == ch.Addr.Module.Static():
 			c.At, c.Summary = repeater(&call.Meta), "The instances of "+module.Static().String()+" have new keys, so the same objects are destroyed and created again"
+		case old.Name == ch.Addr.Name && a.Config.Module(old.Module) == nil && len(old.Steps()) == len(ch.Addr.Steps()):
+			c.At = call.Header
+			c.Summary = divergingCall(ch.Addr.Module, old.Module).Static().String() + " is now " + module.Static().String() + ", so the same objects are destroyed and created again"
 		case old.Name == ch.Addr.Name && a.Config.Module(old.Module) == nil, ch.block != nil && ch.block.Module.Downloaded:
 			c.At, c.Summary = call.Header, "Objects have moved into "+module.Static().String()+", so they are destroyed and created again"
 		default:

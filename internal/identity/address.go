@@ -9,70 +9,28 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 )
 
-// A declaration is a module call or a resource block, in one instance of its module.
-type declaration struct {
-	in addr.Module
-	// name is how a reference writes it: module.NAME or TYPE.NAME.
-	name string
-}
-
-func (d declaration) String() string {
-	if d.in.IsRoot() {
-		return d.name
-	}
-	return d.in.String() + "." + d.name
-}
-
-// A step is one part of an instance's address.
-type step struct {
-	declaration
-	key addr.Key
-}
-
-// stepsOf lists the steps of an address, from the root down.
-func stepsOf(instance addr.Instance) []step {
-	local := instance.Resource
-	local.Module = addr.Module{}
-	steps := []step{{declaration{instance.Module, local.String()}, instance.Key}}
-	for module := instance.Module; !module.IsRoot(); {
-		in, name, key := module.Split()
-		steps, module = append(steps, step{declaration{in, "module." + name}, key}), in
-	}
-	slices.Reverse(steps)
-	return steps
-}
-
-// spell writes steps as an address that is relative to the module of the first.
-func spell(steps []step) string {
-	parts := make([]string, len(steps))
-	for i, s := range steps {
-		parts[i] = s.name + s.key.String()
-	}
-	return strings.Join(parts, ".")
-}
-
-func measure(counts map[declaration]int, steps []step) {
+func measure(counts map[addr.Declaration]int, steps []addr.Step) {
 	for _, s := range steps {
-		if index, counted := s.key.Index(); counted {
-			counts[s.declaration] = max(counts[s.declaration], index+1)
+		if index, counted := s.Key.Index(); counted {
+			counts[s.Declaration] = max(counts[s.Declaration], index+1)
 		}
 	}
 }
 
 // keysOf spells all the keys in an address.
-func keysOf(steps []step) string {
+func keysOf(steps []addr.Step) string {
 	var keys strings.Builder
 	for _, s := range steps {
-		keys.WriteString(s.key.String())
+		keys.WriteString(s.Key.String())
 	}
 	return keys.String()
 }
 
 // eachKeys lists the for_each keys in an address, sorted.
-func eachKeys(steps []step) []string {
+func eachKeys(steps []addr.Step) []string {
 	var keys []string
 	for _, s := range steps {
-		if name, named := s.key.Name(); named {
+		if name, named := s.Key.Name(); named {
 			keys = append(keys, name)
 		}
 	}
@@ -89,7 +47,7 @@ func (c candidate) changesKey() bool {
 	}
 	for i := range min(len(c.old.steps), len(c.new.steps)) {
 		if from, to := c.old.steps[i], c.new.steps[i]; from != to {
-			return from.declaration == to.declaration && sameKind(from.key, to.key)
+			return from.Declaration == to.Declaration && sameKind(from.Key, to.Key)
 		}
 	}
 	return false
@@ -104,10 +62,10 @@ func sameKind(a, b addr.Key) bool {
 // keepsKeys reports whether both addresses have the same keys. An index means the same element
 // only where its count has kept its size.
 func (s *scene) keepsKeys(c candidate) bool {
-	sizes := func(steps []step, counts map[declaration]int) (sizes []int) {
+	sizes := func(steps []addr.Step, counts map[addr.Declaration]int) (sizes []int) {
 		for _, at := range steps {
-			if _, counted := at.key.Index(); counted {
-				sizes = append(sizes, counts[at.declaration])
+			if _, counted := at.Key.Index(); counted {
+				sizes = append(sizes, counts[at.Declaration])
 			}
 		}
 		return sizes
@@ -119,11 +77,11 @@ func (s *scene) keepsKeys(c candidate) bool {
 // has become empty. What is switched on in its place is an alternative to it, as green is to blue.
 func (s *scene) switchedOff(old *oldObject) bool {
 	for _, at := range old.steps {
-		meta := s.meta(at.declaration, old.Addr.Resource)
+		meta := s.meta(at.Declaration, old.Addr.Resource)
 		if meta == nil {
 			return false
 		}
-		if x := s.planned.Expansion(at.in, meta); x != nil && x.Known && len(x.Keys) == 0 {
+		if x := s.planned.Expansion(at.In, meta); x != nil && x.Known && len(x.Keys) == 0 {
 			return true
 		}
 	}
@@ -131,12 +89,12 @@ func (s *scene) switchedOff(old *oldObject) bool {
 }
 
 // meta finds a declaration on the way to a resource in the configuration, or gives nil.
-func (s *scene) meta(d declaration, resource addr.Resource) *config.Meta {
-	if s.Config == nil || s.Config.Module(d.in) == nil {
+func (s *scene) meta(d addr.Declaration, resource addr.Resource) *config.Meta {
+	if s.Config == nil || s.Config.Module(d.In) == nil {
 		return nil
 	}
-	if name, isCall := strings.CutPrefix(d.name, "module."); isCall {
-		if call := s.Config.Module(d.in).Calls[name]; call != nil {
+	if name, isCall := strings.CutPrefix(d.Name, "module."); isCall {
+		if call := s.Config.Module(d.In).Calls[name]; call != nil {
 			return &call.Meta
 		}
 	} else if block := s.block(resource); block != nil {
@@ -164,10 +122,10 @@ func (c candidate) namedAnew(edits []edit) bool {
 	})
 }
 
-func labelWords(steps []step) []string {
+func labelWords(steps []addr.Step) []string {
 	var all []string
 	for _, s := range steps {
-		_, label, _ := strings.Cut(s.name, ".")
+		_, label, _ := strings.Cut(s.Name, ".")
 		all = append(all, words(label)...)
 	}
 	return all

@@ -92,7 +92,7 @@ func (m *matching) resembles(c candidate) bool {
 	}
 	// A value that agrees only through another pair is that pair's evidence, and not this one's.
 	own := m.likenessOf(c, c.new.After.Value())
-	return own.agreeing > 0 && own.agreeingTexts >= l.editedTexts()
+	return own.agreeing > 0 && own.agreeingTexts >= len(l.editedTexts())
 }
 
 func (m *matching) rank(c candidate) rank {

@@ -39,14 +39,8 @@ func (l *likeness) ruledOut() bool { return l.otherName || l.forced }
 
 func (l *likeness) differences() int { return len(l.edits) + l.tagEdits }
 
-func (l *likeness) editedTexts() int {
-	count := 0
-	for _, e := range l.edits {
-		if e.stored != "" && e.wanted != "" {
-			count++
-		}
-	}
-	return count
+func (l *likeness) editedTexts() []edit {
+	return slices.DeleteFunc(slices.Clone(l.edits), func(e edit) bool { return e.stored == "" || e.wanted == "" })
 }
 
 type comparison struct {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
@@ -47,7 +48,7 @@ func (s *scene) indexFeatures() *featureIndex {
 	return x
 }
 
-func featuresOf(change *plan.Change, steps []step, block string, values cty.Value) []feature {
+func featuresOf(change *plan.Change, steps []addr.Step, block string, values cty.Value) []feature {
 	typeName, keys := change.Addr.Type, keysOf(steps)
 	features := []feature{
 		{typeName, leaf{anyObject, ""}},

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -107,7 +109,7 @@ func (l *lineup) margin(from, to int) int {
 		case old.objects[t.object] == nil:
 		case shared && fresh.before[t].change == nil && old.after[t].change == nil:
 			// With cidrsubnet(range, 8, offset + count.index), a value slides though no element has.
-			if other := old.objects[t.object]; other.After == nil || l.dependence(at, other.Addr) != onIndex {
+			if l.dependence(at, old.objects[t.object].Addr) != onIndex {
 				margin += weight
 			}
 		case shared:
@@ -152,7 +154,7 @@ func (l *lineup) dependence(at location, other addr.Instance) dependence {
 		}
 		one, two = one.Nested(plan.Path{key}), two.Nested(plan.Path{key})
 	}
-	if !slices.EqualFunc(one.Literals(), two.Literals(), func(x, y *trace.Node) bool { return x.Range() == y.Range() }) {
+	if !slices.EqualFunc(one.Literals(), two.Literals(), func(x, y *trace.Node) bool { return x.Range() == y.Range() }) || !slices.Equal(partsTaken(one), partsTaken(two)) {
 		return onElement
 	}
 	found := onIndex
@@ -169,6 +171,17 @@ func (l *lineup) dependence(at location, other addr.Instance) dependence {
 		return onNothing
 	}
 	return found
+}
+
+// partsTaken lists the keys by which a value picks from computed collections, such as the result of split.
+// A number, as from range, is only an index by another name.
+func partsTaken(n *trace.Node) (keys []addr.Key) {
+	n.Walk(func(at *trace.Node, deciding bool) {
+		if at.Op == trace.OpPart && !deciding && at.Value().Type() != cty.Number {
+			keys = append(keys, at.Key)
+		}
+	})
+	return keys
 }
 
 // pairs pairs the objects of an old element with those of the new one that it has become.

@@ -14,10 +14,10 @@ import (
 type Relabellings map[string]string
 
 // formerly gives the earlier address, without keys, of the block that some steps lead to.
-func (r Relabellings) formerly(steps []step) string {
+func (r Relabellings) formerly(steps []addr.Step) string {
 	var present, earlier string
 	for _, s := range steps {
-		present, earlier = strings.TrimPrefix(present+"."+s.name, "."), strings.TrimPrefix(earlier+"."+s.name, ".")
+		present, earlier = strings.TrimPrefix(present+"."+s.Name, "."), strings.TrimPrefix(earlier+"."+s.Name, ".")
 		if old, relabelled := r[present]; relabelled {
 			earlier = old
 		}

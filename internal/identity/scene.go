@@ -22,7 +22,7 @@ type scene struct {
 	oldAt map[addr.Instance]*oldObject
 	newAt map[addr.Instance]*newObject
 	// oldCounts and newCounts hold the size of each count, as far as the deleted and the created objects show it.
-	oldCounts, newCounts map[declaration]int
+	oldCounts, newCounts map[addr.Declaration]int
 	// survivors are the objects and outputs that stay at their address and refer to a new object.
 	survivors []*user
 }
@@ -30,13 +30,13 @@ type scene struct {
 // An oldObject is one that the plan deletes.
 type oldObject struct {
 	*plan.Change
-	steps []step
+	steps []addr.Step
 }
 
 // A newObject is one that the plan creates.
 type newObject struct {
 	*plan.Change
-	steps []step
+	steps []addr.Step
 	// block and body are nil without a configuration.
 	block *config.Resource
 	body  *trace.Node
@@ -55,7 +55,7 @@ func newScene(in Input) *scene {
 	s := &scene{
 		Input: in, naming: map[string]*naming{},
 		oldAt: map[addr.Instance]*oldObject{}, newAt: map[addr.Instance]*newObject{},
-		oldCounts: map[declaration]int{}, newCounts: map[declaration]int{},
+		oldCounts: map[addr.Declaration]int{}, newCounts: map[addr.Declaration]int{},
 	}
 	if in.Config != nil {
 		s.planned, s.applied = in.Tracer.Planned(), in.Tracer.Applied(nil)
@@ -83,7 +83,7 @@ func (s *scene) enlist(shifts []Shift) bool {
 		case change.Action == plan.Create:
 			created = append(created, change)
 		case change.Action == plan.Delete && !value.Empty(change.Before.Value()):
-			old := &oldObject{change, stepsOf(change.Addr)}
+			old := &oldObject{change, change.Addr.Steps()}
 			s.olds, s.oldAt[change.Addr], deletedTypes[change.Addr.Type] = append(s.olds, old), old, true
 			measure(s.oldCounts, old.steps)
 		}
@@ -92,7 +92,7 @@ func (s *scene) enlist(shifts []Shift) bool {
 		return false
 	}
 	for _, change := range created {
-		n := &newObject{Change: change, steps: stepsOf(change.Addr), block: s.block(change.Addr.Resource)}
+		n := &newObject{Change: change, steps: change.Addr.Steps(), block: s.block(change.Addr.Resource)}
 		if n.block != nil {
 			n.body = s.planned.Body(change.Addr)
 		}

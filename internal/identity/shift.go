@@ -9,6 +9,7 @@ import (
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -30,7 +31,7 @@ type Shift struct {
 
 // A row is the instances of one count. An element of it is one object, or all those of a module instance.
 type row struct {
-	declaration
+	addr.Declaration
 	depth    int
 	elements map[int][]*plan.Change
 	// rewrites is set where an object changes at its own index. Without one, nothing has slid.
@@ -46,7 +47,7 @@ func (s *scene) findShifts() []Shift {
 			r.elements[index] = slices.DeleteFunc(objects, func(c *plan.Change) bool { return affected[c.Addr] })
 		}
 		if shift := s.shiftIn(r); len(shift.Pairs) > 0 {
-			shift.Meta = s.meta(r.declaration, shift.Pairs[0].To.Resource)
+			shift.Meta = s.meta(r.Declaration, shift.Pairs[0].To.Resource)
 			for _, instance := range shift.Affected {
 				affected[instance] = true
 			}
@@ -58,20 +59,20 @@ func (s *scene) findShifts() []Shift {
 
 func (s *scene) rows() []*row {
 	var rows []*row
-	byDeclaration := map[declaration]*row{}
+	byDeclaration := map[addr.Declaration]*row{}
 	for _, change := range s.Plan.Changes {
 		if change.Deposed != "" || change.Addr.Mode != addr.Managed || !counted(change.Addr) {
 			continue
 		}
-		for depth, at := range stepsOf(change.Addr) {
-			index, isIndex := at.key.Index()
+		for depth, at := range change.Addr.Steps() {
+			index, isIndex := at.Key.Index()
 			if !isIndex {
 				continue
 			}
-			r := byDeclaration[at.declaration]
+			r := byDeclaration[at.Declaration]
 			if r == nil {
-				r = &row{declaration: at.declaration, depth: depth, elements: map[int][]*plan.Change{}}
-				byDeclaration[at.declaration], rows = r, append(rows, r)
+				r = &row{Declaration: at.Declaration, depth: depth, elements: map[int][]*plan.Change{}}
+				byDeclaration[at.Declaration], rows = r, append(rows, r)
 			}
 			r.elements[index] = append(r.elements[index], change)
 			r.rewrites = r.rewrites || change.Action == plan.Update || change.Action == plan.Replace
@@ -92,7 +93,9 @@ func counted(instance addr.Instance) bool {
 }
 
 // within names an object inside its element.
-func (r *row) within(change *plan.Change) string { return spell(stepsOf(change.Addr)[r.depth+1:]) }
+func (r *row) within(change *plan.Change) string {
+	return addr.Relative(change.Addr.Steps()[r.depth+1:])
+}
 
 // A trait is one value of one of an element's objects.
 type trait struct {
@@ -107,32 +110,53 @@ type location struct {
 	isText bool
 }
 
+type traits map[trait]location
+
+func (t traits) add(object string, change *plan.Change, attributes cty.Value, wanted func(plan.Path) bool) {
+	eachLeaf(attributes, nil, func(path plan.Path, v cty.Value) {
+		if len(path) > 0 && wanted(path) {
+			t[trait{object, leafAt(path, v)}] = location{change, path, v.Type() == cty.String}
+		}
+	})
+}
+
 // An element holds the traits at one index, before and after the plan.
 type element struct {
-	before, after map[trait]location
+	before, after traits
 	objects       map[string]*plan.Change
 }
 
 func (s *scene) elementAt(r *row, index int) *element {
-	e := &element{map[trait]location{}, map[trait]location{}, map[string]*plan.Change{}}
+	e := &element{traits{}, traits{}, map[string]*plan.Change{}}
 	for _, change := range r.elements[index] {
 		name := r.within(change)
 		e.objects[name] = change
-		add := func(traits map[trait]location, object cty.Value) {
-			eachLeaf(object, nil, func(path plan.Path, v cty.Value) {
-				traits[trait{name, leafAt(path, v)}] = location{change, path, v.Type() == cty.String}
-			})
+		e.before.add(name, change, change.Before.Value(), func(plan.Path) bool { return true })
+		if change.After == nil {
+			continue
 		}
-		add(e.before, change.Before.Value())
-		add(e.after, change.After.Value())
+		var body *trace.Node
+		if s.applied != nil {
+			body = s.applied.Body(change.Addr)
+		}
+		// An update keeps the id and other computed attributes of the object at its index, whatever slides.
+		e.after.add(name, change, change.After.Value(), func(path plan.Path) bool {
+			if body != nil {
+				return !body.Member(path[0]).IsNull()
+			}
+			schema, _ := s.Facts.Argument(change.Addr.Type, path.Head())
+			return !schema.ComputedOnly && !slices.Contains(s.Facts.IDs(change.Addr.Type), path.Head())
+		})
 		// What plan text hides is unchanged, so the configuration gives it.
-		if s.Plan.Partial() && s.applied != nil && change.Before != nil && change.After != nil && s.applied.Body(change.Addr) != nil {
-			eachLeaf(s.applied.Body(change.Addr).Value(), nil, func(path plan.Path, v cty.Value) {
-				if value.At(change.After.Value(), path...).IsNull() && !value.IsSequence(value.At(change.After.Value(), path[0])) {
-					at, where := trait{name, leafAt(path, v)}, location{change, path, v.Type() == cty.String}
-					e.before[at], e.after[at] = where, where
+		if s.Plan.Partial() && body != nil && change.Before != nil {
+			hidden := func(path plan.Path) bool {
+				shown := func(o *plan.Object) bool {
+					return !value.At(o.Value(), path...).IsNull() || value.IsSequence(value.At(o.Value(), path[0]))
 				}
-			})
+				return !shown(change.Before) && !shown(change.After)
+			}
+			e.before.add(name, change, body.Value(), hidden)
+			e.after.add(name, change, body.Value(), hidden)
 		}
 	}
 	return e
@@ -141,7 +165,7 @@ func (s *scene) elementAt(r *row, index int) *element {
 func (s *scene) shiftIn(r *row) Shift {
 	l := s.lineUp(r)
 	origins := l.origins()
-	shift := Shift{In: r.in, Block: r.name}
+	shift := Shift{In: r.In, Block: r.Name}
 	left := map[int]bool{}
 	for _, to := range slices.Sorted(maps.Keys(origins)) {
 		left[origins[to]] = true

@@ -13,14 +13,14 @@ type relocation struct{ from, to string }
 // relocation also returns how many steps of each address the relocation spans.
 func (c candidate) relocation() (r relocation, oldDepth, newDepth int) {
 	old, fresh := c.old.steps, c.new.steps
-	same := func(a, b step) bool { return a.name == b.name && a.key == b.key }
+	same := func(a, b addr.Step) bool { return a.Name == b.Name && a.Key == b.Key }
 	for len(old) > 0 && len(fresh) > 0 && same(old[len(old)-1], fresh[len(fresh)-1]) {
 		old, fresh = old[:len(old)-1], fresh[:len(fresh)-1]
 	}
-	if len(old) > 0 && len(fresh) > 0 && old[len(old)-1].key == fresh[len(fresh)-1].key {
-		return relocation{old[len(old)-1].declaration.String(), fresh[len(fresh)-1].declaration.String()}, len(old), len(fresh)
+	if len(old) > 0 && len(fresh) > 0 && old[len(old)-1].Key == fresh[len(fresh)-1].Key {
+		return relocation{old[len(old)-1].Declaration.String(), fresh[len(fresh)-1].Declaration.String()}, len(old), len(fresh)
 	}
-	return relocation{spell(old), spell(fresh)}, len(old), len(fresh)
+	return relocation{addr.Relative(old), addr.Relative(fresh)}, len(old), len(fresh)
 }
 
 // counterparts calls visit with each old object that lies where the new one would have, had it
@@ -28,7 +28,7 @@ func (c candidate) relocation() (r relocation, oldDepth, newDepth int) {
 func (s *scene) counterparts(n *newObject, formerly map[string]string, visit func(relocation, candidate)) {
 	address := n.Addr.String()
 	for i, at := range n.steps {
-		for _, part := range slices.Compact([]string{at.declaration.String(), spell(n.steps[:i+1])}) {
+		for _, part := range slices.Compact([]string{at.Declaration.String(), addr.Relative(n.steps[:i+1])}) {
 			from := formerly[part]
 			if from == "" {
 				continue
@@ -55,8 +55,8 @@ func (m *matching) relocations() map[string]string {
 		note(formerly, r.to, r.from)
 		note(became, r.from, r.to)
 		// Where one instance has another key, the block as a whole has not just moved.
-		if oldDepth > 0 && newDepth > 0 && old.steps[oldDepth-1].key != n.steps[newDepth-1].key && !n.steps[newDepth-1].key.IsNone() {
-			note(formerly, n.steps[newDepth-1].declaration.String(), "")
+		if oldDepth > 0 && newDepth > 0 && old.steps[oldDepth-1].Key != n.steps[newDepth-1].Key && !n.steps[newDepth-1].Key.IsNone() {
+			note(formerly, n.steps[newDepth-1].Declaration.String(), "")
 		}
 	}
 	for to, from := range formerly {
@@ -98,9 +98,11 @@ func (m *matching) bySiblings(edited bool) bool {
 // as two tenants. Any two calls have objects that look alike, so the calls are judged as wholes.
 func (m *matching) otherModules() []candidate {
 	type tally struct {
-		pairs           []candidate
-		firm, other     bool
-		agreeing, edits int
+		pairs       []candidate
+		firm, other bool
+		agreeing    int
+		// edits holds each changed string once, however many objects it reaches.
+		edits map[edit]bool
 	}
 	tallies, formerly := map[relocation]*tally{}, map[string]string{}
 	for _, n := range m.news {
@@ -110,7 +112,7 @@ func (m *matching) otherModules() []candidate {
 		c := candidate{m.oldOf[n], n}
 		if r, oldDepth, newDepth := c.relocation(); oldDepth > 0 && newDepth > 0 && newDepth < len(n.steps) {
 			if tallies[r] == nil {
-				tallies[r], formerly[r.to] = &tally{}, r.from
+				tallies[r], formerly[r.to] = &tally{edits: map[edit]bool{}}, r.from
 			}
 			tallies[r].pairs, tallies[r].firm = append(tallies[r].pairs, c), tallies[r].firm || m.firm[n]
 		}
@@ -120,13 +122,16 @@ func (m *matching) otherModules() []candidate {
 			if t := tallies[r]; !t.firm {
 				l := m.likenessOf(c, n.After.Value())
 				t.other = t.other || l.otherName || l.renamed || c.namedAnew(l.edits)
-				t.agreeing, t.edits = t.agreeing+l.agreeingTexts, t.edits+l.editedTexts()
+				t.agreeing += l.agreeingTexts
+				for _, e := range l.editedTexts() {
+					t.edits[e] = true
+				}
 			}
 		})
 	}
 	var wrong []candidate
 	for _, t := range tallies {
-		if t.other || t.edits > t.agreeing {
+		if t.other || len(t.edits) > t.agreeing {
 			wrong = append(wrong, t.pairs...)
 		}
 	}

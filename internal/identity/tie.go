@@ -20,6 +20,9 @@ func (m *matching) ties() []Tie {
 	contested, crowded := map[addr.Instance]bool{}, map[string]bool{}
 	for _, n := range m.unpaired() {
 		alike, complete := m.like(n)
+		if !complete {
+			alike = alike[:few]
+		}
 		candidates := m.fitting(n, alike)
 		if held := m.claims[n]; held != nil {
 			candidates = nil
