@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/fix/edit"
-	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/identity"
 )
 
 // A statement is one moved block. Its addresses are relative to the module that holds it.
@@ -24,103 +26,64 @@ func (s *stack) keepAddress(c *cause.Cause) []*Candidate {
 	if c.Shifted {
 		return []*Candidate{s.rekey(c)}
 	}
-	var retyped []*Candidate
-	var compact, explicit []statement
+	var widest, explicit []statement
+	var carried effects
+	seen := map[*reach]bool{}
 	for _, move := range c.Moves {
-		if move.From.Type != move.To.Type {
-			retyped = append(retyped, s.retype(move, "id"))
+		if s.refactor().tied(move) {
+			return []*Candidate{{
+				Title:   "Record the moves to " + move.To.Static().String(),
+				refusal: "nothing tells which object some of its instances should get",
+			}}
 		}
-		compact = append(compact, s.widest(move, c.Moves))
-		explicit = append(explicit, statement{addr.Module{}, move.From.String(), move.To.String(), move.To.Resource})
-	}
-	return []*Candidate{s.movedBlocks(c.Moves, compact), s.movedBlocks(c.Moves, explicit), combine(retyped...)}
-}
-
-// widest states a move as that of a whole module, a whole block or one instance.
-func (s *stack) widest(move cause.Move, all []cause.Move) statement {
-	from, to := move.From, move.To
-	in := commonModule(from.Module, to.Module)
-	for module := s.Config.Module(in); !in.IsRoot() && (module == nil || module.Downloaded); module = s.Config.Module(in) {
-		in, _, _ = in.Split()
-	}
-	strip := func(address string) string {
-		if in.IsRoot() {
-			return address
+		st, r := s.refactor().widest(move)
+		if widest = append(widest, st); r != nil && !seen[r] {
+			seen[r] = true
+			carried.add(r.effects)
 		}
-		return strings.TrimPrefix(address, in.String()+".")
+		explicit = append(explicit, statementOf(move))
 	}
-	if oldCall, newCall, ok := renamedCall(from, to); ok && in.Contains(oldCall) && in.Contains(newCall) && s.vacated(oldCall) && s.fresh(newCall) {
-		return statement{in.Static(), strip(oldCall.String()), strip(newCall.String()), to.Resource}
-	}
-	keepsKeys := !slices.ContainsFunc(all, func(other cause.Move) bool {
-		return other.From.Resource == from.Resource && (other.To.Resource != to.Resource || other.From.Key != other.To.Key)
-	})
-	if keepsKeys && s.Config.Resource(from.Resource) == nil {
-		return statement{in.Static(), strip(from.Resource.String()), strip(to.Resource.String()), to.Resource}
-	}
-	return statement{in.Static(), strip(from.String()), strip(to.String()), to.Resource}
+	return []*Candidate{s.movedBlocks(c.Moves, widest, carried), s.movedBlocks(c.Moves, explicit, effects{})}
 }
 
-func commonModule(a, b addr.Module) addr.Module {
-	for !a.Contains(b) {
-		a, _, _ = a.Split()
-	}
-	return a
+// statementOf states one move in full.
+func statementOf(move cause.Move) statement {
+	return statement{from: move.From.String(), to: move.To.String(), about: move.To.Resource}
 }
 
-// renamedCall returns the two module instances whose names alone tell the addresses apart.
-func renamedCall(from, to addr.Instance) (oldCall, newCall addr.Module, ok bool) {
-	if local(from.Resource) != local(to.Resource) || from.Key != to.Key {
-		return oldCall, newCall, false
-	}
-	oldCall, newCall = from.Module, to.Module
-	for !oldCall.IsRoot() && !newCall.IsRoot() {
-		oldParent, oldName, oldKey := oldCall.Split()
-		newParent, newName, newKey := newCall.Split()
-		if oldName != newName || oldKey != newKey {
-			return oldCall, newCall, !oldCall.Contains(newCall) && !newCall.Contains(oldCall)
-		}
-		oldCall, newCall = oldParent, newParent
-	}
-	return oldCall, newCall, false
-}
-
-// vacated reports whether the plan keeps nothing in the module instance.
-func (s *stack) vacated(module addr.Module) bool {
-	return !slices.ContainsFunc(s.Plan.Changes, func(c *plan.Change) bool { return module.Contains(c.Addr.Module) && c.After != nil })
-}
-
-// fresh reports whether the module instance has no object yet.
-func (s *stack) fresh(module addr.Module) bool {
-	return !slices.ContainsFunc(s.Plan.Changes, func(c *plan.Change) bool { return module.Contains(c.Addr.Module) && c.Before != nil })
-}
-
-func (s *stack) movedBlocks(moves []cause.Move, statements []statement) *Candidate {
-	involved := map[addr.Instance]bool{}
-	var pairs []string
-	for _, move := range moves {
-		involved[move.From], involved[move.To] = true, true
-	}
-	for _, statement := range statements {
-		pairs = append(pairs, statement.from+" to "+statement.to)
-	}
-	ops := s.writeMoves(statements)
-	if len(ops) == 0 {
+// movedBlocks makes a candidate of statements. carried is what they do to objects besides the moves.
+func (s *stack) movedBlocks(moves []cause.Move, statements []statement, carried effects) *Candidate {
+	c := &Candidate{Ops: s.writeMoves(statements), effects: carried}
+	if len(c.Ops) == 0 {
 		return nil
 	}
-	return &Candidate{
-		Title: "Record the move of " + list(pairs), Ops: ops,
-		effects: effects{neutral: true, readdresses: []func(addr.Instance) bool{func(i addr.Instance) bool { return involved[i] }}},
+	var pairs []string
+	for _, st := range statements {
+		pairs = append(pairs, st.from+" to "+st.to)
 	}
+	involved := map[addr.Instance]bool{}
+	for _, move := range moves {
+		if involved[move.From], involved[move.To] = true, true; move.MayBeReplaced {
+			c.replaces = append(c.replaces, move.To)
+		}
+	}
+	c.Title, c.neutral = "Record the move of "+list(pairs), true
+	c.readdresses = append(c.readdresses, func(i addr.Instance) bool { return involved[i] })
+	if !slices.ContainsFunc(moves, func(move cause.Move) bool { return move.Evidence < identity.Siblings }) {
+		c.Cost = "Only the arguments show that this is a rename. If a new object was meant, it now stays the old one."
+	}
+	return c
 }
 
 // writeMoves returns ops that add the statements, or nil if a module has no file for them.
 func (s *stack) writeMoves(statements []statement) []edit.Op {
-	var afters []edit.After
-	written := map[statement]bool{}
+	var anchors []hcl.Range
+	blocks := map[hcl.Range][]string{}
+	// Two calls of one source share their files.
+	written := map[[3]string]bool{}
 	for _, st := range statements {
 		module := s.Config.Module(st.in)
-		key := statement{in: st.in, from: st.from, to: st.to}
+		key := [3]string{module.Dir, st.from, st.to}
 		if written[key] {
 			continue
 		}
@@ -129,16 +92,14 @@ func (s *stack) writeMoves(statements []statement) []edit.Op {
 		if !ok {
 			return nil
 		}
-		text := fmt.Sprintf("moved {\nfrom = %s\nto = %s\n}", st.from, st.to)
-		if i := slices.IndexFunc(afters, func(a edit.After) bool { return a.Block == anchor }); i < 0 {
-			afters = append(afters, edit.After{Block: anchor, Text: text})
-		} else if !strings.Contains(afters[i].Text, text) {
-			afters[i].Text += "\n\n" + text
+		if blocks[anchor] == nil {
+			anchors = append(anchors, anchor)
 		}
+		blocks[anchor] = append(blocks[anchor], fmt.Sprintf("moved {\nfrom = %s\nto = %s\n}", st.from, st.to))
 	}
 	var ops []edit.Op
-	for _, after := range afters {
-		ops = append(ops, after)
+	for _, anchor := range anchors {
+		ops = append(ops, edit.After{Block: anchor, Text: strings.Join(blocks[anchor], "\n\n")})
 	}
 	return ops
 }

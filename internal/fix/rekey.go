@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -40,23 +42,17 @@ type slot struct {
 }
 
 func (sl slot) address(key addr.Key) string {
-	return strings.TrimPrefix(sl.in.String()+"."+sl.name+key.String(), ".")
+	return addr.Declaration{In: sl.in, Name: sl.name}.String() + key.String()
 }
 
 // slots returns the count indexes in an address, the outermost first.
 func slots(instance addr.Instance) []slot {
 	var found []slot
-	if index, ok := instance.Key.Index(); ok {
-		found = append(found, slot{instance.Module, local(instance.Resource), index})
-	}
-	for at := instance.Module; !at.IsRoot(); {
-		parent, name, key := at.Split()
-		if index, ok := key.Index(); ok {
-			found = append(found, slot{parent, "module." + name, index})
+	for _, step := range instance.Steps() {
+		if index, ok := step.Key.Index(); ok {
+			found = append(found, slot{step.In, step.Name, index})
 		}
-		at = parent
 	}
-	slices.Reverse(found)
 	return found
 }
 
@@ -150,7 +146,7 @@ func (s *stack) family(module *config.Module, counted *config.Meta) *family {
 	}
 	f.list = s.indexedList(f)
 	for _, field := range append([]string{"", "name", "key", "id"}, s.fieldsOf(f)...) {
-		if f.field = field; !slices.ContainsFunc(s.homes(f), func(in addr.Module) bool { _, ok := s.keys(f, in); return !ok }) {
+		if f.field = field; !slices.ContainsFunc(s.instancesOfSource(f.module), func(in addr.Module) bool { _, ok := s.keys(f, in); return !ok }) {
 			return f
 		}
 	}
@@ -176,20 +172,9 @@ func (s *stack) indexedList(f *family) hclsyntax.Expression {
 	return best
 }
 
-// homes lists the instances of every call of the family's source.
-func (s *stack) homes(f *family) []addr.Module {
-	var homes []addr.Module
-	for _, module := range s.Config.Modules() {
-		if module.Dir == f.module.Dir {
-			homes = append(homes, s.world.Modules(module)...)
-		}
-	}
-	return homes
-}
-
 func (s *stack) fieldsOf(f *family) []string {
 	var fields []string
-	for _, in := range s.homes(f) {
+	for _, in := range s.instancesOfSource(f.module) {
 		for key := range value.Members(value.At(s.world.EvalIn(in, f.list).Value(), addr.IndexKey(0))) {
 			if name, ok := key.Name(); ok && hclsyntax.ValidIdentifier(name) {
 				fields = append(fields, name)
@@ -219,71 +204,73 @@ func (s *stack) keys(f *family, in addr.Module) (keys []string, ok bool) {
 }
 
 func (s *stack) rekeyFamily(f *family) *Candidate {
-	held, homes := map[slot][]addr.Instance{}, s.homes(f)
-	for _, change := range s.Plan.Changes {
-		if change.Before != nil {
-			for _, sl := range slots(change.Addr) {
-				held[sl] = append(held[sl], change.Addr)
-			}
-		}
-	}
-	var statements []statement
 	var names []string
-	for _, in := range homes {
-		keys, _ := s.keys(f, in)
-		origins := s.origins(f, in, len(keys))
-		for _, m := range f.members {
-			names = append(names, m.name)
-			for index, key := range keys {
-				old := slot{in, m.name, origins[index]}
-				if objects := held[old]; len(objects) > 0 {
-					statements = append(statements, statement{from: old.address(addr.IndexKey(old.index)), to: old.address(addr.NameKey(key)), about: objects[0].Resource})
-					delete(held, old)
-				}
-			}
-		}
-	}
-	belongs := func(instance addr.Instance) bool {
-		return slices.ContainsFunc(homes, func(in addr.Module) bool {
-			return in.Contains(instance.Module) && slices.ContainsFunc(names, func(name string) bool {
-				rest, found := strings.CutPrefix(relative(in, instance), name)
-				return found && strings.HasPrefix(rest, "[")
-			})
-		})
+	for _, m := range f.members {
+		names = append(names, m.name)
 	}
 	c := &Candidate{
 		Title:   fmt.Sprintf("Key %s by name with for_each, and move each object to its key", list(names)),
 		Cost:    "The moved blocks fit this stack's state. Any other stack or workspace with this code needs its own.",
-		Ops:     append(s.toForEach(f), s.writeMoves(statements)...),
-		effects: effects{neutral: true, readdresses: []func(addr.Instance) bool{belongs}},
+		effects: effects{neutral: true},
 	}
+	occupants, members := map[slot][]*plan.Change{}, map[addr.Declaration]bool{}
+	for _, change := range s.Plan.Changes {
+		for _, sl := range slots(change.Addr) {
+			if change.Addr.Mode == addr.Managed && slices.Contains(names, sl.name) {
+				occupants[sl] = append(occupants[sl], change)
+			}
+		}
+	}
+	var statements []statement
+	moved := map[slot]bool{}
+	for _, in := range s.instancesOfSource(f.module) {
+		keys, _ := s.keys(f, in)
+		origins, refusal := (&originSearch{s, f, in, keys, occupants}).origins()
+		if c.refusal = cmp.Or(c.refusal, refusal); refusal != "" {
+			continue
+		}
+		for _, name := range names {
+			members[addr.Declaration{In: in, Name: name}] = true
+			for index, key := range keys {
+				old := slot{in, name, origins[name][index]}
+				if here := (slot{in, name, index}); s.renamedInto(occupants[here]) {
+					// Another moved block brings the object to its index, and Terraform follows the chain.
+					old = here
+				} else if moved[old] || !slices.ContainsFunc(occupants[old], exists) {
+					continue
+				}
+				moved[old] = true
+				statements = append(statements, statement{from: old.address(addr.IndexKey(old.index)), to: old.address(addr.NameKey(key)), about: occupants[old][0].Addr.Resource})
+			}
+		}
+	}
+	c.Ops = append(s.toForEach(f), s.writeMoves(statements)...)
+	belongs := func(instance addr.Instance) bool {
+		return slices.ContainsFunc(instance.Steps(), func(step addr.Step) bool { return members[step.Declaration] && !step.Key.IsNone() })
+	}
+	c.readdresses = append(c.readdresses, belongs)
 	// What no key claims is the element that left the list.
-	for sl, objects := range held {
-		if slices.Contains(homes, sl.in) && slices.Contains(names, sl.name) {
-			c.drops = append(c.drops, objects...)
+	for _, change := range s.Plan.Changes {
+		if exists(change) && slices.ContainsFunc(slots(change.Addr), func(sl slot) bool { return members[addr.Declaration{In: sl.in, Name: sl.name}] && !moved[sl] }) {
+			c.drops = append(c.drops, change.Addr)
+		}
+	}
+	for _, found := range s.Causes {
+		for _, move := range found.Moves {
+			if found.Shifted && move.MayBeReplaced && belongs(move.From) {
+				c.replaces = append(c.replaces, move.From)
+			}
 		}
 	}
 	return c
 }
 
-// origins gives the old index of each element, or -1 for a new one.
-func (s *stack) origins(f *family, in addr.Module, count int) []int {
-	slid, left := map[int]int{}, map[int]bool{}
-	for _, c := range s.Causes {
-		for _, move := range c.Moves {
-			from, to, ok := shift(move)
-			if ok && c.Shifted && to.in == in && slices.ContainsFunc(f.members, func(m member) bool { return m.name == to.name }) {
-				slid[to.index], left[from.index] = from.index, true
-			}
-		}
-	}
-	origins := make([]int, count)
-	for index := range origins {
-		if from, moved := slid[index]; moved {
-			origins[index] = from
-		} else if origins[index] = index; left[index] {
-			origins[index] = -1
-		}
-	}
-	return origins
+func exists(change *plan.Change) bool { return change.Before != nil }
+
+// renamedInto reports whether a slot is empty, and a rename fills it.
+func (s *stack) renamedInto(objects []*plan.Change) bool {
+	return !slices.ContainsFunc(objects, exists) && slices.ContainsFunc(objects, func(c *plan.Change) bool {
+		_, renamed := s.refactor().oldAddress[c.Addr]
+		return renamed
+	})
 }

@@ -64,6 +64,7 @@ type stack struct {
 	editor    *edit.Editor
 
 	// These are filled on first use.
+	renames     *refactor
 	bodies      map[string]*hclsyntax.Body
 	moduleFiles map[*config.Module][]*hclsyntax.Body
 	references  map[*config.Module]map[string][]use
