@@ -60,6 +60,8 @@ type Cause struct {
 	uncertain bool
 	// destroys is set where the cause itself forces a delete or a replacement.
 	destroys bool
+	// phrases are what the summary of an edit is made of.
+	phrases editPhrases
 	// empties marks an edit that makes a set value null.
 	empties bool
 	// stalls marks a cause whose unknown value stops the plan.

@@ -44,6 +44,7 @@ func (a *analyzer) conclude() *Result {
 	for _, c := range result.Causes {
 		judge(c)
 	}
+	a.summarizeEdits(result)
 	if a.Plan.Mode == plan.RefreshOnly {
 		a.recordOnly(result)
 	}

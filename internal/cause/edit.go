@@ -113,9 +113,7 @@ func (a *analyzer) edit(ch *instanceChange, l *link) (*Cause, *trace.Trail) {
 
 func (a *analyzer) edited(ch *instanceChange, l *link, best *invert.Suspect) *Cause {
 	c := a.intern("", editAt(best.At, "", 0))
-	if c.Summary == "" {
-		c.Summary = a.describe(ch, l, best)
-	}
+	a.noteEdit(c, ch, l, best)
 	if a.past.confirms(ch, l, best) {
 		c.grounds |= evidence.Reproduced
 		c.cite("The earlier configuration gives the old value, and this line has changed since")

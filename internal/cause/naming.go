@@ -28,6 +28,55 @@ func (a *analyzer) nameAt(best *invert.Suspect) string {
 	return path.String()
 }
 
+// passThrough are the functions in whose arguments a literal is still the whole value of its key.
+var passThrough = []string{"jsonencode", "yamlencode", "merge", "toset", "tolist", "tomap", "sensitive", "optional"}
+
+// standsAlone reports whether a literal is the whole value of what nameAt names, and not a piece of
+// a text, an operand or one branch of a choice.
+func (a *analyzer) standsAlone(best *invert.Suspect) bool {
+	attribute, alone := attributeAround(a.syntax(best.At.Filename), best.At.Start), true
+	if attribute == nil {
+		return true
+	}
+	_ = hclsyntax.VisitAll(attribute.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if expr, isExpression := node.(hclsyntax.Expression); isExpression && holds(expr.Range(), best.At.Start) {
+			alone = alone && passesWhole(expr)
+		}
+		return nil
+	})
+	return alone
+}
+
+func attributeAround(body *hclsyntax.Body, at hcl.Pos) *hclsyntax.Attribute {
+	if body == nil {
+		return nil
+	}
+	for _, attribute := range body.Attributes {
+		if holds(attribute.SrcRange, at) {
+			return attribute
+		}
+	}
+	for _, block := range body.Blocks {
+		if holds(block.Range(), at) {
+			return attributeAround(block.Body, at)
+		}
+	}
+	return nil
+}
+
+func passesWhole(expr hclsyntax.Expression) bool {
+	switch expr := expr.(type) {
+	case *hclsyntax.TemplateExpr:
+		return len(expr.Parts) == 1
+	case *hclsyntax.FunctionCallExpr:
+		// In a variable's type, optional() stands within object() and the like.
+		return slices.Contains(passThrough, expr.Name) || slices.Contains([]string{"object", "map", "list", "set"}, expr.Name)
+	case *hclsyntax.BinaryOpExpr, *hclsyntax.ConditionalExpr, *hclsyntax.ForExpr, *hclsyntax.IndexExpr, *hclsyntax.ScopeTraversalExpr:
+		return false
+	}
+	return true
+}
+
 // syntax parses a source file again, or gives nil for one that is not in native syntax.
 func (a *analyzer) syntax(file string) *hclsyntax.Body {
 	body, seen := a.bodies[file]

@@ -8,7 +8,7 @@ import (
 
 func TestHeadline(t *testing.T) {
 	edit := func(id, confidence string) Cause {
-		return Cause{ID: id, Kind: "edit", Verdict: "intended", Confidence: confidence}
+		return Cause{ID: id, Kind: "edit", Verdict: "intended", Confidence: confidence, Blame: &Blame{Uncommitted: true}}
 	}
 	update := func(address string, causes ...string) Change {
 		return Change{Address: address, Action: "update", Causes: causes}
@@ -49,6 +49,9 @@ func TestHeadline(t *testing.T) {
 
 		"Nothing is deleted or replaced. 1 change, 1 cause. The change comes from 1 edit, which history does not confirm.": {
 			Causes: []Cause{edit("c1", "likely")}, Changes: []Change{update("a.b", "c1")},
+		},
+		"Nothing is deleted or replaced. 1 change, 1 cause. The change comes from 1 edit, which the state confirms.": {
+			Causes: []Cause{{ID: "c1", Kind: "edit", Verdict: "intended", Confidence: "proven"}}, Changes: []Change{update("a.b", "c1")},
 		},
 		"Nothing is deleted or replaced. 2 changes, 2 causes. The changes come from 2 edits, of which history confirms 1.": {
 			Causes: []Cause{edit("c1", "likely"), edit("c2", "proven")}, Changes: []Change{update("a.b", "c1"), update("a.c", "c2")},

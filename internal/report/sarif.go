@@ -195,11 +195,15 @@ func (w *sarifWriter) rule(family, kind string) string {
 			labelFinding: "A trap in the configuration",
 			"cause":      "A cause of planned changes",
 		}[family]
+		help := "Run `tfblame rules " + kind + "` for a description and an example."
+		if family == labelRisk {
+			help = "See docs/risks.md in tfblame's documentation."
+		}
 		w.run.Tool.Driver.Rules = append(w.run.Tool.Driver.Rules, sarifRule{
 			ID:               id,
 			ShortDescription: sarifMessage("Terraform " + family + ": " + kind),
 			FullDescription:  sarifMessage(meaning + ": " + kind + "."),
-			Help:             sarifMessage("Run `tfblame rules " + kind + "` for a description and an example."),
+			Help:             sarifMessage(help),
 		})
 	}
 	return id

@@ -55,10 +55,11 @@ func (o *outline) changeSentences() []string {
 
 // editSentence says how many changes come from edits, and how many of the edits history confirms.
 func editSentence(changes []*Change, causes []Cause) string {
-	edits, confirmed := map[string]bool{}, 0
+	// With no history at hand, an edit is proven only where the state lacks a block, or has one more.
+	edits, confirmed, dated := map[string]bool{}, 0, false
 	for _, cause := range filter(causes, func(c *Cause) bool { return c.Kind == kindEdit }) {
 		if edits[cause.ID] = true; cause.Confidence == confidenceProven {
-			confirmed++
+			confirmed, dated = confirmed+1, dated || cause.Blame != nil || cause.Origin != ""
 		}
 	}
 	edited := len(filter(changes, func(c **Change) bool {
@@ -72,13 +73,17 @@ func editSentence(changes []*Change, causes []Cause) string {
 		subject = agree(edited, "The change", "The changes")
 	}
 	sentence := subject + agree(edited, " comes from ", " come from ") + count(len(edits), "edit")
+	source := "the state"
+	if dated {
+		source = "history"
+	}
 	switch confirmed {
 	case len(edits):
-		return sentence + ", which history confirms"
+		return sentence + ", which " + source + " confirms"
 	case 0:
 		return sentence + ", which history does not confirm"
 	}
-	return sentence + ", of which history confirms " + number(confirmed)
+	return sentence + ", of which " + source + " confirms " + number(confirmed)
 }
 
 // noChangeSentence says "No changes" only of a plan that was seen whole and does nothing at all.

@@ -24,7 +24,11 @@ func Write(w io.Writer, a *explain.Analysis, address, version string) error {
 	}
 	address = changes[0].Change.Addr.String()
 	var chain strings.Builder
-	if err := report.Write(&chain, a.Report(), report.Options{Detail: []string{address}}); err != nil {
+	r := a.Report()
+	for i := range r.Changes {
+		r.Changes[i].Identity = nil // It is often the object's id.
+	}
+	if err := report.Write(&chain, r, report.Options{Detail: []string{address}}); err != nil {
 		return err
 	}
 	on := follow(a, changes)
