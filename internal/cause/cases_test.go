@@ -73,11 +73,11 @@ func TestRefreshOnlyPlanHasCausesButNoChanges(t *testing.T) {
 
 func TestAnEditIsNamedAsTheUserWroteIt(t *testing.T) {
 	for name, want := range map[string]string{
-		"one-key-through-modules":   "services.web.memory changes from 512 to 1024",
-		"grow-and-shrink":           "The default of var.fleet.web changes from 2 to 3",
+		"one-key-through-modules":   "services.web.memory: the state implies 512; this line gives 1024",
+		"grow-and-shrink":           "The default of var.fleet.web: the state implies 2; this line gives 3",
 		"removed-lines":             "local.labels no longer has tier",
-		"secrets-on-the-line":       "database.password has changed",
-		"deferred-merged-documents": "actions has a new element",
+		"secrets-on-the-line":       "database.password differs from what was applied",
+		"deferred-merged-documents": `actions gains "sns:Unsubscribe"`,
 	} {
 		causes := recorded(t, casefile.Get(t, name), casefile.SavedPlan).Causes
 		if !slices.ContainsFunc(causes, func(c report.Cause) bool { return strings.HasSuffix(c.Summary, want) }) {

@@ -30,6 +30,10 @@ const (
 func (r reporter) difference(change *plan.Change, path addr.Path) report.Difference {
 	before, after := value.At(change.Before.Value(), path...), value.At(change.After.Value(), path...)
 	out := report.Difference{Path: r.Secrets.Redact(path.String()), Before: r.show(change, path, before), After: r.show(change, path, after)}
+	if besideSecretName(change.Before.Value(), path) || besideSecretName(change.After.Value(), path) {
+		out.Before, out.After = secret.Mask, secret.Mask
+		return out
+	}
 	// Marks on the elements of a set have no stable place, so nothing is taken out of a value that has any.
 	if !after.IsKnown() || r.Secrets.Hides(change, path) && !value.IsMapping(after) {
 		return out
@@ -105,6 +109,15 @@ func (r reporter) show(change *plan.Change, path addr.Path, v cty.Value) string 
 func namesSecret(name cty.Value) bool {
 	text, _ := value.Text(name)
 	return secret.NamesSecret(text)
+}
+
+// besideSecretName reports whether a path leads to a member of an element that is named like a secret.
+func besideSecretName(object cty.Value, path addr.Path) bool {
+	if len(path) < 2 {
+		return false
+	}
+	name, named := diff.Name(value.At(object, path[:len(path)-1]...))
+	return named && namesSecret(name.Value) && name.Path[0] != path[len(path)-1]
 }
 
 func holdsNamedSecret(v cty.Value) bool {

@@ -25,7 +25,7 @@ func (s *step) parentFlows() (before, after flows) {
 				}
 				for _, rule := range s.rulesOf(member, object.Value()) {
 					s.parent.flows[side] = append(s.parent.flows[side], rule.flows...)
-					vague = vague || side == 1 && rule.vague && len(rule.flows) == 0
+					vague = vague || side == 1 && rule.vague && (len(rule.flows) == 0 || rule.flows[0].source == unknownSource)
 				}
 			}
 		}

@@ -98,7 +98,9 @@ func readRule(rule cty.Value, name string, partial bool) (read writtenRule) {
 	if last, err := netip.ParseAddr(cmp.Or(texts(rule, w.LastAddress)...)); err == nil && firstErr == nil {
 		sources = append(sources, source{first.String() + "-" + last.String(), first, last})
 	}
-	if partial && len(sources) == 0 && !read.vague {
+	if len(sources) == 0 && read.vague {
+		sources = []source{unknownSource}
+	} else if len(sources) == 0 && partial {
 		sources = []source{{}}
 	}
 	targets := texts(rule, w.Targets)

@@ -27,6 +27,9 @@ type source struct {
 	first, last netip.Addr
 }
 
+// unknownSource may be any of the old ones, so it widens nothing but by its ports.
+var unknownSource = source{text: "a source that is known only after apply"}
+
 func parseSource(text string) source {
 	parsed := text
 	if rules().FirewallWords.Anywhere.has(text) {
@@ -96,7 +99,7 @@ func (list flows) cover(f flow) bool {
 
 func (s source) meets(other source) bool {
 	if !other.isRange() {
-		return s.text == other.text || s.isRange() && (s.internal() || s.everywhere())
+		return s.text == other.text || other == unknownSource || s.isRange() && (s.internal() || s.everywhere())
 	}
 	return s.isRange() && s.first.Compare(other.last) <= 0 && other.first.Compare(s.last) <= 0
 }

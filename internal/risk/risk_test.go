@@ -206,6 +206,7 @@ func TestFirewalls(t *testing.T) {
 		harmless(t, sg, test[0], test[1])
 	}
 	check(t, "", change(sg, group("tcp 22 22 10.0.0.0/16"), group("tcp 22 22 ?")))
+	check(t, "network: ingress now allows tcp 22-23 from a source that is known only after apply", change(sg, group("tcp 22 22 10.0.0.0/16"), group("tcp 22 23 ?")))
 
 	loosens(t, "google_compute_firewall",
 		`{'direction': 'INGRESS', 'source_ranges': ['0.0.0.0/0'], 'target_tags': ['web'], 'allow': [{'protocol': 'tcp', 'ports': ['443']}]}`,
