@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfblame/tfblame/internal/config"
@@ -85,7 +83,7 @@ func (c *planCommand) units(ctx context.Context, tree terragrunt.Tree) (planned,
 	} else if err != nil {
 		return nil, nil, err
 	}
-	if skip, _ := strconv.ParseBool(os.Getenv("TG_NO_STACK_GENERATE")); tree.HasStacks && !skip {
+	if tree.HasStacks && !isSet("TG_NO_STACK_GENERATE") {
 		if _, err := tool.Output(ctx, tree.Dir, "stack", "generate"); err != nil {
 			return nil, nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -31,7 +32,7 @@ func runPlan(ctx context.Context, tool trial.Tool, run trial.Run) (*plan.Plan, e
 	var backends []string
 	if isUnit {
 		unit := terragrunt.RunOf(run.Dir)
-		if unit.Unread {
+		if unit.Unread && !isSet("TG_NO_AUTO_INIT") {
 			// Terragrunt would run init before the plan anyway, and the plan reports a failure that lasts.
 			_ = tool.Init(ctx, trial.Run{Dir: run.Dir})
 			unit = terragrunt.RunOf(run.Dir)
@@ -81,4 +82,10 @@ func planWithAdvice(ctx context.Context, tool trial.Tool, run trial.Run) (*plan.
 		err = fmt.Errorf("%w; plan it alone to see its output", err)
 	}
 	return p, err
+}
+
+// isSet reports whether one of Terragrunt's switches is on in the environment.
+func isSet(variable string) bool {
+	on, _ := strconv.ParseBool(os.Getenv(variable))
+	return on
 }

@@ -74,6 +74,9 @@ func startOfSearch(cmd *cobra.Command, args []string) string {
 	if cmd.Flags().Changed("dir") {
 		return cmd.Flags().Lookup("dir").Value.String()
 	}
+	if dash := cmd.ArgsLenAtDash(); dash > 0 {
+		args = args[:dash] // the rest are flags for the plan
+	}
 	if len(args) == 1 && isDirectory(args[0]) {
 		return args[0]
 	}

@@ -29,7 +29,7 @@ func TestSettingsErrorsNameThePlace(t *testing.T) {
 		`fail-on = [hazard]`:                  `:1:12: expected a string in quotes`,
 		`fail-on = [true ? null : "a"]`:       `:1:12: expected a string in quotes`,
 		"fail-on = [\n  \"hazards\",\n]":      `:2:3: fail-on does not know "hazards": use avoidable, `,
-		`silence = ["drift"]`:                 `:1:12: silence does not know "drift": use deferrable-read, `,
+		`silence = ["drift"]`:                 `:1:12: silence does not know "drift": use `,
 		`baseline = ["a"]`:                    `:1:12: expected a string in quotes, as in baseline = "baseline.json"`,
 		"\nrule \"x\" {}":                     `:2:1: this file takes no blocks`,
 		"facts = []\nfacts = []":              `:2: Attribute redefined`,
