@@ -104,7 +104,6 @@ func (a *analyzer) compare(ch *instanceChange, arg *argument, thorough bool) boo
 	opaque := a.diverge(ch, arg.now, arg.old, arg.before, arg.after, path, thorough)
 	a.pendingDefaultTags(ch, arg)
 	diverged := len(ch.links) > count
-	a.taint(ch, arg.now, path)
 	mismatches := slices.DeleteFunc(trace.Mismatches(arg.old, arg.before, arg.after), func(m trace.Mismatch) bool {
 		return !thorough && a.isEffect(ch, arg, m, diverged)
 	})
@@ -181,20 +180,6 @@ func (a *analyzer) lastResort(ch *instanceChange, arg *argument) {
 	if !arg.now.Missing() || a.mayBeRemoved(ch, arg) {
 		model := link{path: path, forces: ch.forcing(path), stored: arg.before, configured: arg.old.Value()}
 		a.ask(ch, model, nil, invert.OfValue(arg.old, arg.before))
-	}
-}
-
-// taint tells the masker of the parts of an argument that are made from secrets.
-func (a *analyzer) taint(ch *instanceChange, n *trace.Node, path plan.Path) {
-	if !n.Sensitive() && !a.Secrets.Hides(ch.Change, path) {
-		return
-	}
-	if !n.IsMapping() {
-		a.Secrets.Taint(ch.Change, path, n)
-		return
-	}
-	for _, key := range n.Keys() {
-		a.taint(ch, n.Member(key), path.With(key))
 	}
 }
 

@@ -180,6 +180,8 @@ func (a *analyzer) addition(ch *instanceChange, l *link, best *invert.Suspect, n
 // removal is worded from name, which is that of what is gone or of what held it.
 func (a *analyzer) removal(ch *instanceChange, l *link, best *invert.Suspect, name string) phrase {
 	switch {
+	case a.Secrets.HidesKey(best.Name) && name != best.Name:
+		return phrase{subject: strings.TrimSuffix(name, "."+best.Name), verb: "has lost a key"}
 	case best.Name != "" && (name == best.Name || strings.HasSuffix(name, "."+best.Name) || strings.HasSuffix(name, strconv.Quote(best.Name)+"]")):
 		return phrase{subject: name, verb: verbUnset}
 	case best.Name != "":

@@ -56,7 +56,6 @@ func (a *analyzer) ignoring(ch *instanceChange, asked plan.Path) (masks []Mask) 
 	body := a.planned.Body(ch.Addr)
 	add := func(path plan.Path, at hcl.Range) {
 		n, live := body.At(path...), value.At(ch.Before.Value(), path...)
-		a.taint(ch, n, path)
 		differs := !a.Plan.Partial() && slices.ContainsFunc(trace.Mismatches(n, live, cty.NilVal), func(m trace.Mismatch) bool { return m.Kind != trace.Unset && !m.Cosmetic() })
 		switch {
 		case differs || !n.Value().IsWhollyKnown() && !live.IsNull():

@@ -74,7 +74,7 @@ func (c *checkCommand) run(cmd *cobra.Command, dirs []string) error {
 	if len(roots) == 1 && roots[0].Err != nil {
 		return roots[0].Err
 	}
-	r := explain.Findings(roots, base, known)
+	r := explain.Findings(roots, base, known, stdout(cmd).Gate)
 	if r.Root = rootOf(base); report.Format(c.format) != report.FormatText {
 		suggest(roots, r, known)
 	}

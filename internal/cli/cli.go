@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfblame/tfblame/internal/report"
+	"github.com/tfblame/tfblame/internal/secret"
 )
 
 // The exit codes.
@@ -28,19 +29,21 @@ var errMatched = errors.New("matched")
 var version string
 
 // Run runs tfblame with the arguments that follow its name, and returns the exit code.
-func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func Run(args []string, stdin io.Reader, out, errs io.Writer) int {
+	gate := secret.NewGate()
+	defer gate.Release()
 	root := newRoot()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(gate.Writer(out))
+	root.SetErr(gate.Writer(errs))
 	switch err := root.Execute(); {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errMatched):
 		return exitMatched
 	default:
-		_, _ = fmt.Fprintln(stderr, "tfblame:", report.Visible(strings.TrimSpace(err.Error())))
+		_, _ = fmt.Fprintln(stderr(root), "tfblame:", report.Visible(gate.Text(strings.TrimSpace(err.Error()))))
 		return exitError
 	}
 }

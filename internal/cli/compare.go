@@ -74,6 +74,8 @@ func (c *compareCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	stdout(cmd).Learn(older.Secrets)
+	stdout(cmd).Learn(newer.analysis.Secrets)
 	compare.Report(older, newer.analysis, newer.report)
 	return c.write(cmd, newer.report, nil)
 }

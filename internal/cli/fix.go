@@ -82,7 +82,7 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	refusal := account.Settle(c.write)
 	if report.Format(c.format) == report.FormatJSON {
-		return errors.Join(account.WriteJSON(cmd.OutOrStdout()), refusal)
+		return errors.Join(account.WriteJSON(stdout(cmd)), refusal)
 	}
 	return errors.Join(account.WriteText(cmd.OutOrStdout()), refusal)
 }

@@ -35,7 +35,7 @@ func (j *fixJob) close() error {
 }
 
 func (j *fixJob) progress(text string) {
-	_, _ = fmt.Fprintln(j.cmd.ErrOrStderr(), report.Visible(text))
+	_, _ = fmt.Fprintln(j.cmd.ErrOrStderr(), report.Visible(stderr(j.cmd).Text(text)))
 }
 
 func (j *fixJob) fixOptions() fix.Options {
@@ -85,6 +85,7 @@ func (j *fixJob) fixPlan(ctx context.Context, args, planFlags []string) (*fix.Ac
 	if err != nil {
 		return nil, err
 	}
+	stdout(j.cmd).Learn(first.analysis.Secrets)
 	opts := j.fixOptions()
 	opts.Open = func(ctx context.Context) (_ fix.Planner, err error) {
 		switch {
@@ -101,7 +102,9 @@ func (j *fixJob) fixPlan(ctx context.Context, args, planFlags []string) (*fix.Ac
 		if err != nil {
 			return nil, err
 		}
-		return fix.AnalysisOf(explain.Run(explain.Input{Plan: tried, Config: cfg, Facts: j.known, Earlier: first.analysis.Earlier})), nil
+		analysis := explain.Run(explain.Input{Plan: tried, Config: cfg, Facts: j.known, Earlier: first.analysis.Earlier})
+		stdout(j.cmd).Learn(analysis.Secrets)
+		return fix.AnalysisOf(analysis), nil
 	}
 	return fix.Plan(ctx, fix.AnalysisOf(first.analysis), opts)
 }
@@ -124,8 +127,9 @@ func (j *fixJob) makePlan(ctx context.Context, flags []string) (*plan.Plan, erro
 	}
 	j.progress("Planning with " + tool.Name())
 	// This plan is never applied, so it need not lock the state.
-	p, failure := runPlan(ctx, tool, trial.Run{Dir: j.dir, Flags: append([]string{"-input=false", "-lock=false"}, flags...), Stderr: j.cmd.ErrOrStderr()})
+	p, failure := runPlan(ctx, tool, trial.Run{Dir: j.dir, Flags: append([]string{"-input=false", "-lock=false"}, flags...), Stderr: stderr(j.cmd).Relay()})
 	if p == nil || failure != nil && p.Snapshot == nil {
+		j.learnSecrets(j.cmd, j.known)
 		return nil, failure
 	}
 	return p, nil
@@ -143,6 +147,7 @@ func (j *fixJob) fixFindings(ctx context.Context) (*fix.Account, error) {
 	findings, warnings := check.Find(cfg, j.known)
 	analysis := fix.Unplanned(cfg, j.known)
 	analysis.Warnings = warnings
+	stdout(j.cmd).Learn(analysis.Secrets)
 	return fix.Findings(ctx, analysis, findings, func() (_ fix.Validator, err error) {
 		if lacking != nil {
 			return nil, fix.Unprovable(lacking.Error())

@@ -92,15 +92,17 @@ func (c *common) judge(r *report.Report) error {
 // write prints the report, and returns errMatched if --fail-on matches it. detail narrows it to some addresses.
 func (c *common) write(cmd *cobra.Command, r *report.Report, detail []string) error {
 	r.Warnings = slices.Concat(c.warnings, r.Warnings)
+	out := masked(cmd, r) // before the baseline, which keeps summaries
 	if err := c.judge(r); err != nil {
 		return err
 	}
+	stdout(cmd).Document(&r.Resolved)
 	opts := report.Options{Format: report.Format(c.format), Full: c.full, Detail: detail, Root: r.Root, LinkBase: c.linkBase, Version: buildVersion()}
-	if file, ok := cmd.OutOrStdout().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		opts.Color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 		opts.Width, _, _ = term.GetSize(int(file.Fd()))
 	}
-	if err := report.Write(cmd.OutOrStdout(), r, opts); err != nil {
+	if err := report.Write(out, r, opts); err != nil {
 		return err
 	}
 	if fails(r, c.failOn) {

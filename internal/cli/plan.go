@@ -73,7 +73,8 @@ func (c *planCommand) run(cmd *cobra.Command, dirs []string) (err error) {
 	for i, dir := range stacks {
 		run := trial.Run{Dir: dir, Flags: append([]string{"-input=false"}, flags...)}
 		if alone {
-			run = trial.Run{Dir: dir, Flags: flags, Stdin: cmd.InOrStdin(), Stdout: cmd.ErrOrStderr(), Stderr: cmd.ErrOrStderr()}
+			relay := stderr(cmd).Relay()
+			run = trial.Run{Dir: dir, Flags: flags, Stdin: cmd.InOrStdin(), Stdout: relay, Stderr: relay}
 		}
 		jobs[i] = job{fromHere(dir), source{dir: dir}, func() (*plan.Plan, error) {
 			tool, err := planner(c.binary, dir)

@@ -50,5 +50,7 @@ func (c *reproCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	// History is left out: it would name people.
-	return repro.Write(cmd.OutOrStdout(), explain.Run(explain.Input{Plan: p, Config: cfg, Facts: known}), args[1], buildVersion())
+	analysis := explain.Run(explain.Input{Plan: p, Config: cfg, Facts: known})
+	stdout(cmd).Learn(analysis.Secrets)
+	return repro.Write(stdout(cmd), analysis, args[1], buildVersion())
 }

@@ -68,12 +68,14 @@ func (e *explainer) analyseOne(from source, p *plan.Plan, older *explain.Analysi
 func (e *explainer) explainOne(cmd *cobra.Command, command string, j job, focus []string) error {
 	p, failure := j.plan()
 	if p == nil {
+		j.learnSecrets(cmd, e.known)
 		return failure
 	}
 	result, err := e.analyseOne(j.source, p, nil)
 	if err != nil {
 		return errors.Join(failure, err)
 	}
+	stdout(cmd).Learn(result.analysis.Secrets)
 	detail, err := result.analysis.Focus(result.report, focus)
 	if err != nil {
 		return err
@@ -96,7 +98,7 @@ func (e *explainer) explainMany(cmd *cobra.Command, command string, jobs []job, 
 	group.SetLimit(max(parallel, 1))
 	for i, j := range jobs {
 		group.Go(func() error {
-			part, addresses := e.explainPart(j, focus)
+			part, addresses := e.explainPart(cmd, j, focus)
 			mutex.Lock()
 			defer mutex.Unlock()
 			parts[i], done = part, done+1
@@ -121,16 +123,18 @@ func (e *explainer) explainMany(cmd *cobra.Command, command string, jobs []job, 
 }
 
 // explainPart gives, for each of focus, its address, or "" if this stack has nothing there.
-func (e *explainer) explainPart(j job, focus []string) (part fleet.Part, addresses []string) {
+func (e *explainer) explainPart(cmd *cobra.Command, j job, focus []string) (part fleet.Part, addresses []string) {
 	part = fleet.Part{Name: j.name, Dir: fromHere(j.dir)}
 	var p *plan.Plan
 	if p, part.Err = j.plan(); p == nil {
+		j.learnSecrets(cmd, e.known)
 		return part, nil
 	}
 	result, err := e.analyseOne(j.source, p, nil)
 	if part.Report, part.Err = result.report, cmp.Or(part.Err, err); err != nil {
 		return part, nil
 	}
+	stdout(cmd).Learn(result.analysis.Secrets)
 	part.Err, addresses = result.masked(part.Err), make([]string, len(focus))
 	for i := range focus {
 		if found, err := result.analysis.Focus(result.report, focus[i:i+1]); err == nil {

@@ -43,6 +43,10 @@ type Analysis struct {
 func Run(in Input) *Analysis {
 	go decodeAhead(in.Plan)
 	a := &Analysis{Input: in, Index: index.New(in.Plan, in.Facts), Secrets: secret.New(in.Config, in.Plan, in.Facts)}
+	if in.Base != nil {
+		a.Secrets.Earlier(in.Base.Config, in.Base.Plan)
+	}
+	a.Secrets.Earlier(nil, in.Earlier)
 	if in.Config != nil {
 		a.Graph, a.Tracer = graph.New(in.Config), trace.New(in.Config, in.Plan)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // Findings reports the result of check.Tree with every secret masked. Files and stacks are named from base.
-func Findings(roots []*check.Root, base string, known *facts.Facts) *report.Report {
+func Findings(roots []*check.Root, base string, known *facts.Facts, gate *secret.Gate) *report.Report {
 	out := &report.Report{FormatVersion: report.FormatVersion, Command: report.CommandCheck}
 	for _, root := range roots {
 		dir, stack := relative(base, root.Dir), ""
@@ -34,6 +34,7 @@ func Findings(roots []*check.Root, base string, known *facts.Facts) *report.Repo
 			continue
 		}
 		secrets := secret.New(root.Config, nil, known)
+		gate.Learn(secrets)
 		locate := func(at hcl.Range) *report.Location {
 			location := Locate(secrets, at)
 			if location != nil && !filepath.IsAbs(location.File) {

@@ -28,6 +28,7 @@ const (
 
 // difference gives the values at a path of a change, masked.
 func (r reporter) difference(change *plan.Change, path addr.Path) report.Difference {
+	path = r.Secrets.ShownPath(change, path)
 	before, after := value.At(change.Before.Value(), path...), value.At(change.After.Value(), path...)
 	out := report.Difference{Path: r.Secrets.Redact(path.String()), Before: r.show(change, path, before), After: r.show(change, path, after)}
 	if besideSecretName(change.Before.Value(), path) || besideSecretName(change.After.Value(), path) {
@@ -42,6 +43,10 @@ func (r reporter) difference(change *plan.Change, path addr.Path) report.Differe
 	for _, part := range parts[:min(len(parts), maxParts)] {
 		out.Parts = append(out.Parts, r.part(change, path, part))
 	}
+	// The keys of a sensitive map are left out, which makes its parts alike.
+	out.Parts = slices.CompactFunc(out.Parts, func(a, b report.Part) bool {
+		return a.Path == b.Path && a.Before == secret.Mask && b.Before == secret.Mask && a.After == b.After
+	})
 	if len(parts) > maxParts {
 		out.Parts = append(out.Parts, report.Part{Path: out.Path, Diff: []string{"  … and more"}})
 	}
@@ -56,6 +61,10 @@ func (r reporter) part(change *plan.Change, base addr.Path, part diff.Part) repo
 	for _, step := range part.Steps {
 		_, isElement := step.Key.Index()
 		hidden = hidden || isElement && r.Secrets.Hides(change, path)
+		if len(r.Secrets.ShownPath(change, path.With(step.Key))) <= len(path) {
+			hidden = true
+			break
+		}
 		path = path.With(step.Key)
 		switch text := (addr.Path{step.Key}).String(); {
 		case len(step.Identity) > 0 && !hidden:

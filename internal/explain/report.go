@@ -123,6 +123,16 @@ func (r reporter) change(explained *cause.Explained) report.Change {
 		for _, c := range d.Causes {
 			difference.Causes = append(difference.Causes, r.ids[c])
 		}
+		// The keys of a sensitive map are left out, so their differences become one.
+		if last := len(out.Differences) - 1; last >= 0 && out.Differences[last].Path == difference.Path {
+			out.Differences[last].Forces = out.Differences[last].Forces || difference.Forces
+			for _, id := range difference.Causes {
+				if !slices.Contains(out.Differences[last].Causes, id) {
+					out.Differences[last].Causes = append(out.Differences[last].Causes, id)
+				}
+			}
+			continue
+		}
 		out.Differences = append(out.Differences, difference)
 	}
 	return out

@@ -2,13 +2,13 @@ package fix
 
 import (
 	"encoding/json"
-	"io"
 	"maps"
 	"slices"
 
 	"github.com/tfblame/tfblame/internal/explain"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/report"
+	"github.com/tfblame/tfblame/internal/secret"
 )
 
 // document is the JSON form of an account. Its lists are never null.
@@ -47,7 +47,7 @@ type jsonPatch struct {
 }
 
 // WriteJSON gives what WriteText does, for programs.
-func (a *Account) WriteJSON(w io.Writer) error {
+func (a *Account) WriteJSON(w *secret.Writer) error {
 	out := document{
 		FormatVersion: report.FormatVersion, Command: report.CommandFix, Problems: []jsonProblem{}, Patches: []jsonPatch{},
 		Before: a.jsonChanges(a.Analysis), After: a.jsonChanges(a.Analysis), Trials: a.Trials, Warnings: []string{},
@@ -69,7 +69,7 @@ func (a *Account) WriteJSON(w io.Writer) error {
 		}
 		out.Patches = append(out.Patches, jsonPatch{part.status, a.prose(part.reason), slices.Sorted(maps.Keys(part.files)), patch})
 	}
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(w.Document(&out))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(out)

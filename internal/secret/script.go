@@ -6,15 +6,14 @@ import (
 )
 
 var (
-	word          = regexp.MustCompile(`[\w-]+`)
-	passwordInURL = regexp.MustCompile(`(://[^/:@\s]*:)[^/@\s]+@`)
+	word = regexp.MustCompile(`[\w-]+`)
 	// keyHeader opens a private key, and bearer a token in an HTTP header.
 	keyHeader = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)
 	bearer    = regexp.MustCompile(`(?i)(authorization: *\w+ ).*`)
 )
 
 // NamesSecret reports whether a name, such as that of an environment variable, says that its value is secret.
-func NamesSecret(name string) bool { return secretName.MatchString(name) }
+func NamesSecret(name string) bool { return isSecretName(name) }
 
 // Script masks the lines of a script or a file that a value holds, and keeps their number. Nothing
 // marks the secrets in such a text, so all that follows the name of one is hidden: the rest of its
@@ -39,7 +38,7 @@ func Script(lines []string) []string {
 			}
 			break
 		}
-		masked[i] = bearer.ReplaceAllString(passwordInURL.ReplaceAllString(line, "${1}"+Mask+"@"), "${1}"+Mask)
+		masked[i] = bearer.ReplaceAllString(maskEmbedded(line), "${1}"+Mask)
 	}
 	return masked
 }
