@@ -82,7 +82,7 @@ func (e *explainer) explainOne(cmd *cobra.Command, command string, j job, focus 
 	}
 	result.report.Command = command
 	written := e.write(cmd, result.report, detail)
-	return cmp.Or(result.masked(failure), written)
+	return cmp.Or(failure, written)
 }
 
 // explainMany works on several stacks at once, and writes one report. A stack that fails does not stop the rest.
@@ -135,21 +135,13 @@ func (e *explainer) explainPart(cmd *cobra.Command, j job, focus []string) (part
 		return part, nil
 	}
 	stdout(cmd).Learn(result.analysis.Secrets)
-	part.Err, addresses = result.masked(part.Err), make([]string, len(focus))
+	addresses = make([]string, len(focus))
 	for i := range focus {
 		if found, err := result.analysis.Focus(result.report, focus[i:i+1]); err == nil {
 			addresses[i] = found[0]
 		}
 	}
 	return part, addresses
-}
-
-// masked takes the plan's secrets out of the error of its run, which may be nil.
-func (a analysed) masked(failure error) error {
-	if failure == nil {
-		return nil
-	}
-	return errors.New(a.analysis.Secrets.Redact(failure.Error()))
 }
 
 func firstFailure(parts []fleet.Part) error {
