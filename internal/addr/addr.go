@@ -132,6 +132,8 @@ const (
 	Managed Mode = iota
 	Data
 	Ephemeral
+	// Output is that of a root output where it stands in for a resource. No plan has such an address.
+	Output
 )
 
 // Resource is a resource block within a module instance.
@@ -156,11 +158,14 @@ func (r Resource) TypeName() string {
 	return r.Type
 }
 
+// OfOutput is the address under which a root output stands in for a resource: output.NAME.
+func OfOutput(name string) Resource { return Resource{Mode: Output, Type: "output", Name: name} }
+
 // Instance is the instance of r with the given key.
 func (r Resource) Instance(key Key) Instance { return Instance{r, key} }
 
 func (r Resource) String() string {
-	return r.Module.prefix() + [...]string{"", "data.", "ephemeral."}[r.Mode] + r.Type + "." + r.Name
+	return r.Module.prefix() + [...]string{"", "data.", "ephemeral.", ""}[r.Mode] + r.Type + "." + r.Name
 }
 
 // Instance is one instance of a resource.

@@ -32,7 +32,7 @@ func (a *analyzer) conclude() *Result {
 				result.Causes = append(result.Causes, c)
 			}
 			c.Changes = append(c.Changes, explained.Change)
-			c.destroys = c.destroys || reason.Forces && (explained.Change.Action == plan.Replace || explained.Change.Action == plan.Delete)
+			c.destroys = c.destroys || reason.Forces && !isOutput(explained.Change) && (explained.Change.Action == plan.Replace || explained.Change.Action == plan.Delete)
 		}
 	}
 	result.Causes = append(result.Causes, slices.DeleteFunc(stalling, func(c *Cause) bool { return len(c.Changes) > 0 })...)
@@ -45,6 +45,7 @@ func (a *analyzer) conclude() *Result {
 		judge(c)
 	}
 	a.summarizeEdits(result)
+	a.separateOutputs(result)
 	if a.Plan.Mode == plan.RefreshOnly {
 		a.recordOnly(result)
 	}

@@ -38,6 +38,8 @@ type Result struct {
 	// Causes are in the order of their first change.
 	Causes  []*Cause
 	Changes []*Explained
+	// Outputs are the root outputs that change. Their causes are among Causes, but do not list them.
+	Outputs []*Explained
 	// Applied is the old world, with renamed objects paired. It is nil without a configuration.
 	Applied *trace.World
 
@@ -135,6 +137,7 @@ func Find(in Input) *Result {
 	if a.Plan.Mode != plan.Destroy {
 		a.pairAddresses()
 	}
+	a.listOutputs()
 	for _, ch := range a.changes {
 		a.examine(ch)
 	}
@@ -176,6 +179,8 @@ func (a *analyzer) block(resource addr.Resource) *config.Resource {
 // examine links a change to what lies directly behind it.
 func (a *analyzer) examine(ch *instanceChange) {
 	switch {
+	case isOutput(ch.Change):
+		a.examineOutput(ch)
 	case a.Plan.Mode == plan.RefreshOnly:
 		a.refreshed(ch)
 	case a.detected(ch):

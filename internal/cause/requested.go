@@ -39,14 +39,16 @@ func (a *analyzer) requested(ch *instanceChange) bool {
 	return ch.Action != plan.Replace || ch.block == nil
 }
 
-// destroysAll recognises a destroy plan in a form that does not name the mode: it only deletes, and
-// gives no reason, where an ordinary plan gives one for each delete.
+// destroysAll recognises a destroy plan in a form that does not name the mode. It deletes all that
+// is stored and gives no reason, where an ordinary plan gives one for each delete.
 func (a *analyzer) destroysAll() bool {
 	if a.onlyDestroys == nil {
-		only := a.Plan.Form != plan.Saved
+		only := a.Plan.Partial() && !a.Plan.Incomplete && (a.Plan.Targeted || len(a.Index.Unlisted()) == 0)
 		plain := false
 		for _, ch := range a.changes {
-			only, plain = only && ch.Action == plan.Delete, plain || ch.Reason == "" && ch.Deposed == ""
+			// Before 1.1 no delete has a reason, so a block that is gone from the configuration counts as one.
+			removed := a.Config != nil && ch.block == nil
+			only, plain = only && ch.Action == plan.Delete, plain || ch.Reason == "" && ch.Deposed == "" && !removed && !isOutput(ch.Change)
 		}
 		only = only && plain
 		a.onlyDestroys = &only

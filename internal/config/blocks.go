@@ -28,7 +28,7 @@ func (m *Module) fill(from *directory) {
 		case "variable":
 			m.Variables[block.Labels[0]] = variable(block)
 		case "output":
-			m.Outputs[block.Labels[0]] = output(block)
+			m.Outputs[block.Labels[0]] = m.output(block)
 		case "provider":
 			m.Providers = append(m.Providers, m.provider(block))
 		case "terraform":
@@ -164,15 +164,17 @@ func typeConstraint(expr hclsyntax.Expression) (cty.Type, *typeexpr.Defaults) {
 	return constraint, defaults
 }
 
-func output(block *declaration) *Output {
+func (m *Module) output(block *declaration) *Output {
 	arguments := block.Body.Attributes
 	value := arguments["value"]
 	if value == nil {
 		at := block.DefRange()
 		value = &hclsyntax.Attribute{Name: "value", NameRange: at, SrcRange: at, Expr: &hclsyntax.LiteralValueExpr{Val: cty.NullVal(cty.DynamicPseudoType), SrcRange: at}}
 	}
+	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{block.Labels[0]: value}, SrcRange: block.Body.SrcRange}
 	return &Output{
-		Name: block.Labels[0], Header: block.DefRange(), Value: value, Sensitive: isSensitive(arguments),
+		asBlock: &Resource{Meta: Meta{Module: m, Header: block.DefRange(), Body: body}, Addr: addr.OfOutput(block.Labels[0])},
+		Name:    block.Labels[0], Header: block.DefRange(), Value: value, Sensitive: isSensitive(arguments),
 		DependsOn: entries(arguments["depends_on"]), Conditions: conditions(block.Body),
 	}
 }

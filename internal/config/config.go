@@ -130,6 +130,8 @@ type Output struct {
 	DependsOn []Entry
 	// Conditions are the expressions of its preconditions.
 	Conditions []hclsyntax.Expression
+
+	asBlock *Resource
 }
 
 // Entry is one element of depends_on, ignore_changes or replace_triggered_by.

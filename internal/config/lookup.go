@@ -57,8 +57,16 @@ func (c *Config) Resource(at addr.Resource) *Resource {
 	if m == nil {
 		return nil
 	}
-	at.Module = m.Addr
-	return m.Resources[at]
+	return m.Block(at.Mode, at.Type, at.Name)
+}
+
+// Block finds one of the module's resource blocks, or gives nil. For addr.Output it gives the
+// output as a block whose one argument has the output's name.
+func (m *Module) Block(mode addr.Mode, typeName, name string) *Resource {
+	if output := m.Outputs[name]; mode == addr.Output && output != nil {
+		return output.asBlock
+	}
+	return m.Resources[addr.Resource{Module: m.Addr, Mode: mode, Type: typeName, Name: name}]
 }
 
 // Referenced finds the resource block that a reference in the module names, or gives nil.

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/report"
 )
@@ -23,12 +24,38 @@ func (r reporter) addEffects(out *report.Report) {
 	for _, action := range r.Plan.Actions {
 		out.Actions = append(out.Actions, r.invocation(action))
 	}
-	for _, output := range r.Plan.Outputs {
-		if output.Action != plan.NoOp {
-			address := report.OutputPrefix + output.Name
-			out.Outputs = append(out.Outputs, report.Change{Address: address, Block: address, Action: string(output.Action)})
+	out.Drift = r.keptDrift()
+	for _, explained := range r.Outputs {
+		out.Outputs = append(out.Outputs, r.output(explained))
+	}
+}
+
+func (r reporter) output(explained *cause.Explained) report.Change {
+	out := r.change(explained)
+	if r.Plan.Form == plan.Stream { // it has no values
+		out.Differences = nil
+	} else if len(out.Differences) == 0 {
+		out.Differences = []report.Difference{r.difference(explained.Change, plan.Attr(explained.Change.Addr.Name))}
+	}
+	// The engine knows the output's one argument by the output's name.
+	name := plan.Attr(explained.Change.Addr.Name).String()
+	rename := func(path *string) {
+		if rest, ok := strings.CutPrefix(*path, name); ok {
+			*path = "value" + rest
 		}
 	}
+	for i := range out.Chain {
+		if out.Chain[i].Address == out.Address {
+			rename(&out.Chain[i].Text)
+		}
+	}
+	for i := range out.Differences {
+		rename(&out.Differences[i].Path)
+		for j := range out.Differences[i].Parts {
+			rename(&out.Differences[i].Parts[j].Path)
+		}
+	}
+	return out
 }
 
 func (r reporter) imported(change *plan.Change) report.Import {

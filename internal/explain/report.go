@@ -34,7 +34,6 @@ func (a *Analysis) Report() *report.Report {
 		out.Gap = report.GapFragment
 	}
 	out.Unseen = r.unseen()
-	r.addEffects(out)
 	out.Incomplete = len(out.Unseen) > 0 || a.Plan.Mode != plan.Normal
 	for i, c := range a.Causes {
 		r.ids[c] = report.CauseID(i)
@@ -45,6 +44,7 @@ func (a *Analysis) Report() *report.Report {
 		out.Changes[i] = r.change(explained)
 	}
 	r.addRisks(out.Changes)
+	r.addEffects(out)
 	for i := range a.Hazards {
 		out.Hazards = append(out.Hazards, r.hazard(&a.Hazards[i]))
 	}

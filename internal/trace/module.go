@@ -60,7 +60,7 @@ func remember[D comparable](m *module, declaration D, evaluate func() *Node) *No
 }
 
 func (m *module) block(mode addr.Mode, kind, name string) *config.Resource {
-	return m.config.Resources[addr.Resource{Module: m.config.Addr, Mode: mode, Type: kind, Name: name}]
+	return m.config.Block(mode, kind, name)
 }
 
 func (e *env) reference(expr *hclsyntax.ScopeTraversalExpr) *Node {

@@ -239,7 +239,7 @@ func inferMode(p *plan.Plan) plan.Mode {
 		switch {
 		case change.Action != plan.Delete:
 			return plan.Normal
-		case change.Reason == "" && change.Deposed == "" && !strings.HasPrefix(p.Version, "0.") && !strings.HasPrefix(p.Version, "1.0."):
+		case change.Reason == "" && change.Deposed == "" && p.AtLeast("1.1"):
 			mode = plan.Destroy
 		}
 	}
