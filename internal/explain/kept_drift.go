@@ -32,7 +32,10 @@ func (r reporter) keptDrift() (out []report.KeptDrift) {
 				kept.Differences = append(kept.Differences, r.difference(drift, part.Path))
 			}
 		}
-		kept.Summary = "The " + strings.Join(names, ", ") + " of " + kept.Address + " changed since the last apply, and the plan leaves that as it is"
+		for i := range kept.Differences {
+			kept.Differences[i].Causes = []string{} // JSON lists are never null
+		}
+		kept.Summary = kept.Address + " has drifted in " + strings.Join(names, ", ") + ", and the apply leaves that"
 		if ignored {
 			kept.Summary += ", under ignore_changes"
 		}

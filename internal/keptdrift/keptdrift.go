@@ -166,8 +166,10 @@ func Filled(element cty.Value) cty.Value {
 }
 
 func (o *object) add(part Part) {
-	part.Ignored = lifecycle.Ignores(o.block, o.Facts, part.Path)
-	o.parts = append(o.parts, part)
+	// What the block sets and the plan leaves alone has been written into the configuration.
+	if part.Ignored = lifecycle.Ignores(o.block, o.Facts, part.Path); part.Ignored || !o.isSet(part.Path) {
+		o.parts = append(o.parts, part)
+	}
 }
 
 // planned gives what an update makes of the value at path, and cty.NilVal where the plan leaves it alone.
