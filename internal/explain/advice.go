@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,9 +24,10 @@ func (a *Analysis) harmlessAdvice() {
 		return
 	}
 	hazards := map[addr.Instance]hazard.Kind{}
+	avoidable := a.avoidableReplacements()
 	for i, h := range a.Hazards {
 		hazards[h.Addr] = h.Kind
-		if cure := a.storedValueCure(h.Change); cure != "" {
+		if cure := cmp.Or(a.storedValueCure(h.Replacement()), avoidable[h.Replacement()]); cure != "" {
 			a.Hazards[i].Advice = otherwise(sentence(cure), h.Advice)
 		}
 	}
@@ -43,6 +45,30 @@ func (a *Analysis) harmlessAdvice() {
 			}
 		}
 	}
+}
+
+// avoidableReplacements says, of each replacement that only avoidable causes force, where to stop it.
+func (a *Analysis) avoidableReplacements() map[*plan.Change]string {
+	cures := map[*plan.Change]string{}
+	for _, explained := range a.Changes {
+		if explained.Change.Action != plan.Replace || len(a.Hazards) == 0 {
+			continue
+		}
+		forcing := slices.DeleteFunc(slices.Clone(explained.Reasons), func(reason cause.Reason) bool { return !reason.Forces })
+		if len(forcing) == 0 || slices.ContainsFunc(forcing, func(reason cause.Reason) bool { return reason.Cause.Verdict != cause.Avoidable }) {
+			continue
+		}
+		first := forcing[0].Cause
+		where := string(first.Kind)
+		if first.At.Filename != "" {
+			where += fmt.Sprintf(" at %s:%d", first.At.Filename, first.At.Start.Line)
+		}
+		cures[explained.Change] = fmt.Sprintf("mend the avoidable cause (%s), and %s is not replaced", where, explained.Change.Addr)
+		if len(forcing) > 1 {
+			cures[explained.Change] = fmt.Sprintf("mend the avoidable causes, and %s is not replaced", explained.Change.Addr)
+		}
+	}
+	return cures
 }
 
 func otherwise(first, second string) string {

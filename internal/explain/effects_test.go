@@ -126,3 +126,24 @@ func TestOnlyAWholePlanIsCalledAPlanToDestroy(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceOnAHazardFitsTheCause(t *testing.T) {
+	const replaced = `  # aws_dynamodb_table.t must be replaced
+-/+ resource "aws_dynamodb_table" "t" {
+      %s # forces replacement
+    }
+`
+	for _, test := range []struct{ argument, line, want string }{
+		{"", `- range_key = "day" -> null`, `To keep aws_dynamodb_table.t, write the stored value: range_key = "day"`},
+		{"range_key = uuid()", `~ range_key = "day" -> (known after apply)`, "Mend the avoidable cause (unstable"},
+		{`range_key = "hour"`, `~ range_key = "day" -> "hour"`, "Remove what causes the replacement"},
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte("resource \"aws_dynamodb_table\" \"t\" {\n"+test.argument+"\n}\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := reportOfText(t, fmt.Sprintf(replaced, test.line), dir).Hazards[0].Advice; !strings.HasPrefix(got, test.want) {
+			t.Errorf("%s: got %q", test.line, got)
+		}
+	}
+}

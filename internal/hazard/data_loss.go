@@ -29,8 +29,7 @@ func findDataLoss(s *predictor) []Hazard {
 		h.Summary = fmt.Sprintf("%s is %s, and its %s go with it", change.Addr, fate(change), fact.Holds)
 		h.Advice = "If only its address changed, add a moved block. To keep it outside Terraform, use a removed block with destroy = false. Otherwise back it up first"
 		if change.Action == plan.Replace {
-			h.ifMeant = "back the data up and restore it into the new object"
-			h.Advice = "Remove what causes the replacement, or " + h.ifMeant
+			h.Advice = "Remove what causes the replacement, or back the data up and restore it into the new object"
 		}
 		found = append(found, h)
 	}

@@ -22,10 +22,8 @@ var deletionProtection = Description{
 
 const (
 	preventDestroyError = "Instance cannot be destroyed"
-	protectionAdvice    = "Remove what causes the delete. If it is meant, " + liftProtection
-	liftProtection      = "save the data, and lift the protection in an apply of its own first"
-	liftPrevention      = "save the data before you take prevent_destroy away"
-	preventAdvice       = "Remove what causes the delete. If it is meant, " + liftPrevention
+	protectionAdvice    = "Remove what causes the delete. If it is meant, save the data, and lift the protection in an apply of its own first"
+	preventAdvice       = "Remove what causes the delete. If it is meant, save the data before you take prevent_destroy away"
 )
 
 func findProtections(s *predictor) []Hazard {
@@ -59,7 +57,6 @@ func (s *predictor) protected(change *plan.Change, fact *facts.Protection) (Haza
 	}
 	h := s.hazard(DeletionProtection, change, plan.Attr(fact.Argument))
 	h.Proven, h.Error, h.Advice = !assumed && !fact.Inferred, fact.Error, protectionAdvice
-	h.ifMeant = liftProtection
 	h.Summary = fmt.Sprintf("%s is %s, but its %s forbids the delete", change.Addr, fate(change), fact.Argument)
 	switch {
 	case assumed:
@@ -82,7 +79,6 @@ func (s *predictor) preventsDestroy(resource addr.Resource) bool {
 func (s *predictor) prevented(change *plan.Change) Hazard {
 	h, guard := s.hazard(DeletionProtection, change, nil), s.block(change.Addr.Resource).PreventDestroy
 	h.Range, h.Proven, h.Error, h.Advice = guard.SrcRange, config.Flag(guard, false), preventDestroyError, preventAdvice
-	h.ifMeant = liftPrevention
 	h.Summary = fmt.Sprintf("%s would be %s, but prevent_destroy stops the plan", change.Addr, fate(change))
 	return h
 }

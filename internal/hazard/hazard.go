@@ -49,10 +49,6 @@ type Hazard struct {
 	Name *facts.UniqueName
 	// InheritedFrom is the block whose create_before_destroy spreads to this one.
 	InheritedFrom *addr.Resource
-
-	// ifMeant is the part of Advice that holds where the change is wanted, if not all of it does.
-	ifMeant string
-	cured   bool
 }
 
 // Link is another object's part in a hazard.
@@ -81,10 +77,21 @@ func Find(in Input) []Hazard {
 	if in.Plan.Errored && (in.Plan.Log == nil || len(in.Plan.Log.Failures) == 0) {
 		found = append(s.recordedFailures(found), found...)
 	}
-	for i := range found {
-		s.adviseStoredValues(&found[i])
-	}
 	return found
+}
+
+// Replacement gives the planned replacement without which there would be no hazard, or nil.
+func (h *Hazard) Replacement() *plan.Change {
+	change := h.Change
+	if h.Kind == LostChild {
+		change = h.Links[0].Change
+	}
+	// A name that another object holds, or a mismatch, would be in the way of any create.
+	ofReplacement := h.Kind != InconsistentPlan && (h.Kind != NameCollision || len(h.Links) == 0)
+	if change == nil || change.Action != plan.Replace || !ofReplacement || h.Happened && h.Error == "" {
+		return nil
+	}
+	return change
 }
 
 // Address names what the hazard is about, and is empty where that is not known.

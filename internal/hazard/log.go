@@ -80,7 +80,6 @@ func (s *predictor) failed(known *facts.ApplyError, failure plan.Failure, op pla
 	if run.started {
 		h.Summary += ". " + run.account()
 		h.Advice = strings.TrimSuffix(h.Advice, ", and plan again") + ". Then plan again: what was done is in the state, and a saved plan is now stale"
-		h.ifMeant = ""
 	}
 	return h
 }

@@ -72,7 +72,7 @@ func TestJSONModeIsInferred(t *testing.T) {
 		`"resource_changes":[` + deleted + `,"action_reason":"delete_because_no_resource_config"}]`:                                  plan.Normal,
 		`"resource_drift":[` + deleted + `}],"prior_state":{"values":{"root_module":{"resources":[{"address":"a.c","values":{}}]}}}`: plan.RefreshOnly,
 	} {
-		same(t, input, mustRead(t, `{"format_version":"1.2","planned_values":{},`+input+"}").Mode, want)
+		same(t, input, mustRead(t, `{"format_version":"1.2","terraform_version":"1.9.8","planned_values":{},`+input+"}").Mode, want)
 	}
 }
 
