@@ -32,10 +32,12 @@ type UniqueName struct {
 	Reserved       bool
 	ReservedUnless map[string]string
 	// Overwrites marks a type whose create takes over an object of that name, and so does not fail.
-	Overwrites bool
-	Error      string
-	Source     string
-	Inferred   bool
+	// OverwritesWhen says the same where any of these arguments of the new object has the given value.
+	Overwrites     bool
+	OverwritesWhen map[string]string
+	Error          string
+	Source         string
+	Inferred       bool
 }
 
 // Store says that objects of a type hold data.

@@ -48,7 +48,7 @@ func (c comparison) mappings(s Spelling) (*Respelling, bool) {
 		if !same && !c.leftToProvider(part) {
 			return nil, false
 		}
-		found = moreDoubtful(found, fact)
+		found = lessSure(found, fact)
 	}
 	return found, true
 }
@@ -97,9 +97,18 @@ func (c comparison) sequences(s Spelling) (*Respelling, bool) {
 			return nil, false
 		}
 		stored[at] = stored[0]
-		stored, found = stored[1:], moreDoubtful(found, fact)
+		stored, found = stored[1:], lessSure(found, fact)
 	}
 	return found, true
+}
+
+// sameElements reports whether two lists hold the same elements, each as often.
+func sameElements(a, b cty.Value) bool {
+	if !value.IsSequence(a) || !value.IsSequence(b) || !a.IsWhollyKnown() {
+		return false
+	}
+	onlyA, onlyB := withoutEqual(value.Elements(a), value.Elements(b))
+	return len(onlyA)+len(onlyB) == 0
 }
 
 // withoutEqual drops the elements that both sides have.
@@ -124,9 +133,9 @@ func withoutEqual(a, b []cty.Value) (onlyA, onlyB []cty.Value) {
 	return onlyA, onlyB
 }
 
-// moreDoubtful picks the fact that speaks for a whole, which is as sure as its least sure part.
-func moreDoubtful(a, b *Respelling) *Respelling {
-	if a == nil || b != nil && b.doubt() > a.doubt() {
+// lessSure picks the fact that speaks for a whole, which is as sure as its least sure part.
+func lessSure(a, b *Respelling) *Respelling {
+	if a == nil || b != nil && b.evidenceNeeded() > a.evidenceNeeded() {
 		return b
 	}
 	return a

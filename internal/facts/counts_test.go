@@ -53,8 +53,15 @@ func TestTheManualCountsTheFacts(t *testing.T) {
 			if counts[kind] == nil {
 				counts[kind] = make([]int, len(providers))
 			}
-			counts[kind][column] = len(facts)
+			counts[kind][column] += len(facts)
 			total += len(facts)
+		}
+		for _, line := range linesOf(provider) {
+			kind := strings.Split(line, "\t")[1]
+			if counts[kind] == nil {
+				counts[kind] = make([]int, len(providers))
+			}
+			counts[kind][column]++
 		}
 		if total < 15 {
 			t.Errorf("only %d facts on %s", total, provider)

@@ -21,6 +21,9 @@ func names(t *testing.T, typeName string, arguments ...string) {
 		return
 	}
 	for _, argument := range arguments {
+		if strings.HasPrefix(argument, "manifest.") {
+			argument = "manifest" // it takes any value, so the schema lists nothing inside it
+		}
 		if _, ok := Builtin().Argument(typeName, argument); !ok && argument != "" {
 			t.Errorf("%s has no argument %s", typeName, argument)
 		}
@@ -39,13 +42,16 @@ func eachEmbedded(t *testing.T, test func(*testing.T, *file)) {
 }
 
 func TestApplyFactsNameRealArguments(t *testing.T) {
-	eachEmbedded(t, func(t *testing.T, in *file) {
+	eachBuiltin(t, func(t *testing.T, in *file) {
 		for _, fact := range in.Blockings {
 			names(t, fact.Type, keys(fact.Unless, fact.Target)...)
 			names(t, fact.Blocker, fact.Link)
 		}
 		for _, fact := range in.UniqueNames {
-			names(t, fact.Type, append(keys(fact.ReservedUnless, fact.Argument, fact.Prefix), fact.Scope...)...)
+			names(t, fact.Type, slices.Concat(keys(fact.ReservedUnless, fact.Argument, fact.Prefix), keys(fact.OverwritesWhen), fact.Scope)...)
+		}
+		for _, fact := range in.Abandonments {
+			names(t, fact.Type, fact.Argument)
 		}
 		for _, fact := range in.Stores {
 			names(t, fact.Type, keys(fact.Unless)...)
@@ -64,7 +70,7 @@ func TestApplyFactsNameRealArguments(t *testing.T) {
 }
 
 func TestOwnersNameRealArguments(t *testing.T) {
-	eachEmbedded(t, func(t *testing.T, in *file) {
+	eachBuiltin(t, func(t *testing.T, in *file) {
 		for _, fact := range in.Ownerships {
 			names(t, fact.Parent, fact.Argument, fact.Target)
 			names(t, fact.Child, keys(fact.When, fact.Link)...)
@@ -85,7 +91,7 @@ func TestOwnersNameRealArguments(t *testing.T) {
 }
 
 func TestOtherFactsNameRealArguments(t *testing.T) {
-	eachEmbedded(t, func(t *testing.T, in *file) {
+	eachBuiltin(t, func(t *testing.T, in *file) {
 		for _, fact := range in.Respellings {
 			if fact.Type != "" {
 				names(t, fact.Type, fact.Argument)

@@ -71,7 +71,8 @@ func providerOf(typeName string) string {
 	return provider
 }
 
-// all returns the wanted facts of one kind from the files that can speak of the type, the user's first.
+// all returns the wanted facts of one kind from the files that can speak of the type: the user's,
+// then the written ones, then the generated.
 func all[T any](f *Facts, typeName string, kind func(*file) []*T, wanted func(*T) bool) []*T {
 	var found []*T
 	search := func(in *file) {
@@ -89,6 +90,7 @@ func all[T any](f *Facts, typeName string, kind func(*file) []*T, wanted func(*T
 	if provider := providerOf(typeName); provider != common && embedded[provider] != nil {
 		search(embedded[provider]())
 	}
+	search(generated(typeName))
 	search(embedded[common]())
 	return found
 }

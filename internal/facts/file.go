@@ -56,6 +56,7 @@ func parseFile(text []byte) (*file, error) {
 	}
 	for _, r := range parsed.Respellings {
 		r.General = r.General || r.Type == ""
+		r.Assumed = r.Inferred
 		r.Summary = cmp.Or(r.Summary, rules[r.Rule].summary)
 		r.Advice = cmp.Or(r.Advice, "Write the value as the API stores it.")
 	}

@@ -1,151 +1,65 @@
 package facts
 
 import (
-	"bytes"
 	"embed"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// schemaFiles are written by tools/probe, one for each provider. A line holds a type, "probed",
-// "unprobed" or "data", and the arguments, with tabs between. An argument is NAME or NAME:FLAGS, and
-// those inside it follow in braces. The flags are the letters in parseArgument.
+// generatedFiles holds what tools/factgen writes. After a heading, each line is one fact, and the
+// lines are sorted: a type, a kind and a JSON entry without its "type", with tabs between.
 //
-//go:embed schema/*.txt
-var schemaFiles embed.FS
+//go:embed generated/*.txt
+var generatedFiles embed.FS
 
-// Argument is what a provider's schema says of an argument, attribute or nested block.
-type Argument struct {
-	Block          bool
-	List, Set, Map bool
-	// ComputedOnly marks what a configuration cannot set, and OptionalComputed what the provider
-	// fills in where the configuration does not.
-	ComputedOnly, OptionalComputed bool
-	Sensitive                      bool
-	// ForcesReplacement is set where the provider replaces the object once the value is unknown.
-	// Some providers let certain known values through, such as a larger size.
-	ForcesReplacement bool
-
-	nested map[string]*Argument
-}
-
-// typeSchema is one parsed line.
-type typeSchema struct {
-	root   Argument
-	probed bool
-}
-
-// Parsing every schema would take longer than the rest of a run, so each line waits until it is asked for.
+// A run asks about few of the thousands of types, so only their lines are parsed.
 var (
-	providerTexts sync.Map // provider name to []byte
-	typeSchemas   sync.Map // type name to *typeSchema, which is nil for an unknown type
+	generatedLines sync.Map // provider name to []string
+	generatedFacts sync.Map // type name to *file
 )
 
-// HasSchema reports whether the arguments of the type ("data.TYPE" for a data source) are known.
-func (f *Facts) HasSchema(typeName string) bool { return schemaOf(typeName) != nil }
-
-// Probed reports whether it is known which arguments of the resource type force a replacement.
-func (f *Facts) Probed(typeName string) bool {
-	schema := schemaOf(typeName)
-	return schema != nil && schema.probed
-}
-
-// Argument looks up an argument of the type ("data.TYPE" for a data source). It finds neither
-// the keys of a map nor arguments more than five names deep, sensitive ones aside.
-func (f *Facts) Argument(typeName, argument string) (Argument, bool) {
-	chain, complete := argumentChain(typeName, argument)
-	if !complete {
-		return Argument{}, false
-	}
-	return *chain[len(chain)-1], true
-}
-
-// Sensitive reports whether the provider's schema marks the argument of the type ("data.TYPE" for a
-// data source), or one that holds it, as sensitive. Older saved plans do not record these marks.
-func (f *Facts) Sensitive(typeName, argument string) bool {
-	return anyInChain(typeName, argument, func(a *Argument) bool { return a.Sensitive })
-}
-
-// ForcesReplacement reports whether a change to the argument, or to one that holds it, replaces the
-// object. A set counts as a whole, since a changed element is a new one.
-func (f *Facts) ForcesReplacement(typeName, argument string) bool {
-	return anyInChain(typeName, argument, func(a *Argument) bool { return a.ForcesReplacement })
-}
-
-func anyInChain(typeName, argument string, holds func(*Argument) bool) bool {
-	chain, _ := argumentChain(typeName, argument)
-	for _, link := range chain {
-		if holds(link) {
-			return true
-		}
-	}
-	return false
-}
-
-// argumentChain follows a pattern as far as the schema goes, and reports whether that is to its end.
-func argumentChain(typeName, argument string) (chain []*Argument, complete bool) {
-	schema := schemaOf(typeName)
-	if schema == nil {
-		return nil, false
-	}
-	holder := &schema.root
-	for name := range strings.SplitSeq(argument, ".") {
-		if holder = holder.nested[name]; holder == nil {
-			return chain, false
-		}
-		chain = append(chain, holder)
-	}
-	return chain, true
-}
-
-func schemaOf(typeName string) *typeSchema {
-	schema, ok := typeSchemas.Load(typeName)
+// generated returns the generated facts on a type. For most providers there are none.
+func generated(typeName string) *file {
+	parsed, ok := generatedFacts.Load(typeName)
 	if !ok {
-		schema, _ = typeSchemas.LoadOrStore(typeName, loadSchema(typeName))
+		parsed, _ = generatedFacts.LoadOrStore(typeName, loadGenerated(typeName))
 	}
-	return schema.(*typeSchema)
+	return parsed.(*file)
 }
 
-func loadSchema(typeName string) *typeSchema {
-	provider, _, _ := strings.Cut(strings.TrimPrefix(typeName, "data."), "_")
-	text, ok := providerTexts.Load(provider)
-	if !ok {
-		text, _ = schemaFiles.ReadFile("schema/" + provider + ".txt") // most providers have none
-		providerTexts.Store(provider, text)
-	}
-	_, rest, found := bytes.Cut(text.([]byte), []byte("\n"+typeName+"\t"))
-	if !found {
-		return nil
-	}
-	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	status, arguments, _ := strings.Cut(string(line), "\t")
-	schema := &typeSchema{probed: status == "probed"}
-	parseArguments(&schema.root, strings.Fields(arguments))
-	return schema
-}
-
-// parseArguments fills holder up to a closing brace, and returns the words after it.
-func parseArguments(holder *Argument, words []string) []string {
-	holder.nested = map[string]*Argument{}
-	for len(words) > 0 {
-		word := words[0]
-		if words = words[1:]; word == "}" {
+func loadGenerated(typeName string) *file {
+	lines := linesOf(providerOf(typeName))
+	start, _ := slices.BinarySearch(lines, typeName+"\t")
+	byKind := map[string][]string{}
+	for _, line := range lines[start:] {
+		rest, found := strings.CutPrefix(line, typeName+"\t")
+		if !found {
 			break
 		}
-		name, argument := parseArgument(word)
-		holder.nested[name] = argument
-		if len(words) > 0 && words[0] == "{" {
-			words = parseArguments(argument, words[1:])
-		}
+		kind, fields, _ := strings.Cut(rest, "\t{")
+		byKind[kind] = append(byKind[kind], fmt.Sprintf(`{"type":%q,%s`, typeName, fields))
 	}
-	return words
+	if len(byKind) == 0 {
+		return &file{}
+	}
+	var lists []string
+	for kind, entries := range byKind {
+		lists = append(lists, fmt.Sprintf("%q:[%s]", kind, strings.Join(entries, ",")))
+	}
+	parsed, err := parseFile([]byte("{" + strings.Join(lists, ",") + "}"))
+	if err != nil {
+		panic(fmt.Sprintf("generated facts on %s: %v", typeName, err)) // a test loads every type
+	}
+	return parsed
 }
 
-func parseArgument(word string) (string, *Argument) {
-	name, flags, _ := strings.Cut(word, ":")
-	has := func(flag rune) bool { return strings.ContainsRune(flags, flag) }
-	return name, &Argument{
-		Block: has('b'), List: has('l'), Set: has('s'), Map: has('m'),
-		ComputedOnly: has('c'), OptionalComputed: has('o'), Sensitive: has('x'), ForcesReplacement: has('F'),
+func linesOf(provider string) []string {
+	lines, ok := generatedLines.Load(provider)
+	if !ok {
+		text, _ := generatedFiles.ReadFile("generated/" + provider + ".txt")
+		lines, _ = generatedLines.LoadOrStore(provider, strings.Split(strings.TrimSpace(string(text)), "\n")[1:])
 	}
+	return lines.([]string)
 }

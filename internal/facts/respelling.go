@@ -18,7 +18,8 @@ type Respelling struct {
 	Advice   string
 	// General marks a rule that holds for any provider, and so needs evidence that the value was not edited.
 	General bool
-	// Assumed marks a match by form alone: the value is an alias, but the plan does not show for what.
+	// Assumed marks a match by form alone: the fact is inferred, or the value is an alias and the
+	// plan does not show for what.
 	Assumed bool `json:"-"`
 
 	// Rule names the comparison; see rules.
@@ -37,8 +38,9 @@ type Respelling struct {
 	// MoveTo is the argument beside this one in which the value is read back, and should be written.
 	MoveTo string
 	// Refused says that writing the stored spelling is no remedy: the provider rejects it, or it means less.
-	Refused bool
-	Source  string
+	Refused  bool
+	Source   string
+	Inferred bool
 }
 
 // Spelling is a difference between the configuration and the state, to be judged.
@@ -69,7 +71,7 @@ func (f *Facts) Respelled(s Spelling) *Respelling {
 	}
 	known := all(f, s.Type, respellingsIn, func(r *Respelling) bool { return r.Type == s.Type || r.Type == "" })
 	// A fact on the type says more than a general one.
-	slices.SortStableFunc(known, func(a, b *Respelling) int { return a.doubt() - b.doubt() })
+	slices.SortStableFunc(known, func(a, b *Respelling) int { return a.evidenceNeeded() - b.evidenceNeeded() })
 	found, _ := comparison{f, known}.values(s)
 	return found
 }
@@ -90,8 +92,8 @@ func plain(v cty.Value) cty.Value {
 	return v
 }
 
-// doubt orders facts by how much other evidence they need.
-func (r *Respelling) doubt() int {
+// evidenceNeeded orders facts by how much other evidence they need.
+func (r *Respelling) evidenceNeeded() int {
 	switch {
 	case r.General:
 		return 2
@@ -105,6 +107,12 @@ func (r *Respelling) doubt() int {
 func (r *Respelling) match(s Spelling) *Respelling {
 	if r.Rule == ruleMoved {
 		if r.moved(s) {
+			return r
+		}
+		return nil
+	}
+	if r.Rule == ruleUnordered {
+		if s.Argument == r.Argument && sameElements(s.Configured, s.Stored) {
 			return r
 		}
 		return nil

@@ -14,6 +14,7 @@ const (
 	ruleMoved     = "moved"
 	ruleAlias     = "alias"
 	ruleLowerCase = "lower-case"
+	ruleUnordered = "unordered"
 )
 
 // rule is a way in which two different texts can mean the same.
@@ -23,9 +24,10 @@ type rule struct {
 }
 
 var rules = map[string]rule{
-	ruleReplace: {summary: "The API stores another spelling of this value."},
-	ruleMoved:   {summary: "The API reads this value back in another argument."},
-	ruleAlias:   {summary: "The API stores what the alias stands for."},
+	ruleReplace:   {summary: "The API stores another spelling of this value."},
+	ruleMoved:     {summary: "The API reads this value back in another argument."},
+	ruleAlias:     {summary: "The API stores what the alias stands for."},
+	ruleUnordered: {summary: "The API keeps this list in an order of its own."},
 	ruleLowerCase: {"The API stores this value in lower case.",
 		func(written, stored string) bool { return strings.ToLower(written) == stored }},
 	"case":           {"The values differ only in letter case.", strings.EqualFold},

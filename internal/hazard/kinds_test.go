@@ -54,7 +54,7 @@ func TestRejectedUpdate(t *testing.T) {
 		return saved(update(db, `engine_version = `+from, `engine_version = `+to))
 	}
 	runScenarios(t, []scenario{
-		{"downgrade", version(`"15.10"`, `"15.4"`), rejected},
+		{"downgrade", version(`"15.10"`, `"15.4"`), rejected + "?"},
 		{"upgrade", version(`"15.4"`, `"15.10"`), ""},
 		{"prefix", version(`"15.4"`, `"15"`), ""},
 		{"unknown", version(`"15.4"`, `unknown`), ""},

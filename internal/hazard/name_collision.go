@@ -37,7 +37,7 @@ func findNameCollisions(s *predictor) []Hazard {
 		if !change.Creates() {
 			continue
 		}
-		if fact := s.Facts.UniqueName(change.Addr.Type); fact != nil && !fact.Overwrites {
+		if fact := s.Facts.UniqueName(change.Addr.Type); fact != nil && !s.overwrites(change, fact) {
 			if h, collides := s.collision(c, change, fact); collides {
 				s.stopsAt(&h, applyOf(change))
 				found = append(found, h)
@@ -45,6 +45,16 @@ func findNameCollisions(s *predictor) []Hazard {
 		}
 	}
 	return found
+}
+
+// overwrites reports whether the create takes over an object that has its name, and so cannot fail.
+func (s *predictor) overwrites(change *plan.Change, fact *facts.UniqueName) bool {
+	for argument, wanted := range fact.OverwritesWhen {
+		if first(s.newParts(change, argument)).text() == wanted {
+			return true
+		}
+	}
+	return fact.Overwrites
 }
 
 func (s *predictor) collision(c claims, change *plan.Change, fact *facts.UniqueName) (Hazard, bool) {

@@ -8,6 +8,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"log"
 	"maps"
@@ -22,17 +23,19 @@ var programName = regexp.MustCompile(`^terraform-provider-([a-z0-9]+)_v([0-9.]+)
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 3 {
-		log.Fatal("usage: probe OUTPUT-DIR PROVIDER-PROGRAM...")
+	identities := flag.Bool("identities", false, "write only the resource identity schemas, which tools/factgen reads")
+	flag.Parse()
+	if flag.NArg() < 2 {
+		log.Fatal("usage: probe [-identities] OUTPUT-DIR PROVIDER-PROGRAM...")
 	}
-	for _, program := range os.Args[2:] {
-		if err := generate(os.Args[1], program); err != nil {
+	for _, program := range flag.Args()[1:] {
+		if err := generate(flag.Arg(0), program, *identities); err != nil {
 			log.Fatalf("%s: %v", filepath.Base(program), err)
 		}
 	}
 }
 
-func generate(dir, program string) error {
+func generate(dir, program string, identities bool) error {
 	match := programName.FindStringSubmatch(filepath.Base(program))
 	if match == nil {
 		return fmt.Errorf("the name does not match %s", programName)
@@ -40,6 +43,13 @@ func generate(dir, program string) error {
 	name, version := match[1], match[2]
 	provider := &provider{program: program, settings: settings[name]}
 	defer provider.stop()
+	if identities {
+		response, err := provider.call("GetResourceIdentitySchemas", "GetResourceIdentitySchemas", nil)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, name+"-identities.txt"), []byte(listIdentities(response.all(1))), 0o644)
+	}
 	schemas, err := provider.schemas()
 	if err != nil {
 		return err

@@ -31,6 +31,20 @@ func decodeSchemas(entries []message) map[string]*argument {
 	return roots
 }
 
+// listIdentities writes a line for each type: its name, then the attributes of its resource identity.
+func listIdentities(entries []message) string {
+	var lines []string
+	for _, entry := range entries {
+		line := string(entry.one(1))
+		for _, attribute := range entry.one(2).all(2) {
+			line += " " + string(attribute.one(1))
+		}
+		lines = append(lines, line+"\n")
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "")
+}
+
 func decodeBlock(block message) *argument {
 	children := decodeAttributes(block.all(2))
 	for _, nested := range block.all(3) {
@@ -106,7 +120,7 @@ func (a *argument) holdsSensitive() bool {
 	return a.sensitive || slices.ContainsFunc(a.children, (*argument).holdsSensitive)
 }
 
-// encode writes the children in the format that internal/facts/generated.go describes.
+// encode writes the children in the format that internal/facts/schema.go describes.
 func (a *argument) encode(depth int) string {
 	slices.SortFunc(a.children, func(x, y *argument) int { return cmp.Compare(x.name, y.name) })
 	var words []string
