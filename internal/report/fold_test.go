@@ -74,6 +74,30 @@ func TestCommentFitsWhateverItHolds(t *testing.T) {
 	}
 }
 
+func TestTheOpenPartOfACommentFitsOneScreen(t *testing.T) {
+	const width, height = 130, 40
+	for _, shape := range [][3]int{{100, 100, 100}, {100, 100, 1}, {100, 20, 5}} {
+		r := largePlan(shape[0], shape[1], shape[2])
+		for i := 0; i < len(r.Changes); i += 10 {
+			r.Changes[i].Risks = []Risk{{Kind: "retention", Summary: fmt.Sprint("days falls to ", i), Causes: r.Changes[i].Causes}}
+		}
+		open, _, _ := strings.Cut(render(t, r, Options{Format: FormatMarkdown}), "<details>")
+		lines := 0
+		for line := range strings.Lines(strings.NewReplacer("`", "", "**", "").Replace(open)) {
+			lines += 1 + len([]rune(line))/width
+		}
+		if lines > height {
+			t.Errorf("%v takes %d lines:\n%s", shape, lines, open)
+		}
+		checkDestroysShown(t, r, open)
+		for _, change := range r.Changes {
+			if name := strings.TrimPrefix(change.Block, "module.app"); len(change.Risks) > 0 && !strings.Contains(open, name+"`") {
+				t.Errorf("%v hides the risk of %s", shape, change.Address)
+			}
+		}
+	}
+}
+
 func TestCausesOnOneLineFold(t *testing.T) {
 	r := largePlan(9, 9, 9)
 	for i := range r.Causes {

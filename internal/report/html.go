@@ -22,21 +22,22 @@ func writeHTML(out io.Writer, r *Report, opts Options) error {
 	if err != nil {
 		return err
 	}
-	script, err := assets("dagre/dagre.min.js.LEGAL.txt", "dagre/dagre.min.js", "dom.js", "panel.js", "select.js", "graph.js", "main.js")
+	script, err := assets("dagre/dagre.min.js.LEGAL.txt", "dagre/dagre.min.js", "dom.js", "panel.js", "select.js", "graph.js", "lists.js", "link.js", "main.js")
 	if err != nil {
 		return err
 	}
 	o := newOutline(r, true)
 	return layout.Execute(out, struct {
-		Headline, Policy, Text string
-		Style                  template.CSS
-		Script                 template.JS
-		Page                   *page
+		Headline, Totals, Policy, Text string
+		Style                          template.CSS
+		Script                         template.JS
+		Page                           *page
 	}{
-		Headline: Visible(strings.Join(o.headline, " ")),
+		Headline: Visible(o.headline[0]),
+		Totals:   Visible(strings.Join(o.headline[1:], "")),
 		Policy: "default-src 'none'; script-src " + hashSource(script) + "; style-src " + hashSource(style) +
 			"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
-		Text:   renderText(r, Options{Width: pageWidth}),
+		Text:   renderText(r, Options{Full: true}),
 		Style:  template.CSS(style), //nolint:gosec // Embedded at build time.
 		Script: template.JS(script), //nolint:gosec // Embedded at build time.
 		Page:   newPage(o, opts),

@@ -5,6 +5,7 @@ package report
 // referred to by index, with 0 for none.
 type page struct {
 	Causes []pageCause `json:"causes"`
+	// Alerts are the hazards, the risks and the findings.
 	Alerts []pageEntry `json:"alerts"`
 	Nodes  []*pageNode `json:"nodes"`
 	Asides []pageAside `json:"asides"`
@@ -25,6 +26,8 @@ type pageNote struct {
 }
 
 type pageEntry struct {
+	// Key names the entry in a link.
+	Key     string     `json:"key"`
 	Label   string     `json:"label"`
 	Summary string     `json:"summary"`
 	Tags    string     `json:"tags"`
@@ -33,7 +36,7 @@ type pageEntry struct {
 	// Next holds the advice, then the fix and its cost.
 	Next  []pageNote `json:"next,omitempty"`
 	Edits []pageEdit `json:"edits,omitempty"`
-	// Subject and Nodes say what a hazard is about, where its summary does not.
+	// Subject and Nodes say what a hazard or a risk is about, where its summary does not.
 	Subject string `json:"subject,omitempty"`
 	Nodes   []int  `json:"nodes,omitempty"`
 }
@@ -45,37 +48,50 @@ type pageEdit struct {
 
 type pageCause struct {
 	pageEntry
-	Node  int    `json:"node"`
-	Tally string `json:"tally"`
+	Node   int    `json:"node"`
+	Author string `json:"author,omitempty"`
+	// Words are further ones by which a search finds the cause.
+	Words string `json:"words"`
+	// Glimpse is the first of the Values on one line.
+	Glimpse string      `json:"glimpse,omitempty"`
+	Values  []pageValue `json:"values,omitempty"`
+	Tally   string      `json:"tally"`
+	// Destroys names what the cause deletes or replaces.
+	Destroys string `json:"destroys,omitempty"`
+	Risky    bool   `json:"risky,omitempty"`
 	// Edges lead from Node, a parent's before its children's.
 	Edges [][2]int `json:"edges"`
 }
 
 type pageNode struct {
 	// Kind is "cause", "fact" or "change".
-	Kind      string         `json:"kind"`
-	Title     string         `json:"title"`
-	Text      string         `json:"text,omitempty"`
-	Place     int            `json:"place,omitempty"`
-	Action    string         `json:"action,omitempty"`
-	Symbol    string         `json:"symbol,omitempty"`
-	Note      string         `json:"note,omitempty"`
+	Kind   string `json:"kind"`
+	Key    string `json:"key"`
+	Title  string `json:"title"`
+	Text   string `json:"text,omitempty"`
+	Place  int    `json:"place,omitempty"`
+	Action string `json:"action,omitempty"`
+	Symbol string `json:"symbol,omitempty"`
+	Note   string `json:"note,omitempty"`
+	// Objects names the objects that come or go.
+	Objects   string         `json:"objects,omitempty"`
 	Destroys  bool           `json:"destroys,omitempty"`
 	Instances []pageInstance `json:"instances,omitempty"`
 }
 
 type pageInstance struct {
-	Address     string           `json:"address"`
-	Differences []pageDifference `json:"differences,omitempty"`
+	Address string      `json:"address"`
+	Object  string      `json:"object,omitempty"`
+	Values  []pageValue `json:"values,omitempty"`
 	// Chains are lists of steps, each beginning with its cause.
 	Chains [][]int `json:"chains,omitempty"`
 }
 
-type pageDifference struct {
-	Path   string `json:"path"`
-	Before string `json:"before"`
-	After  string `json:"after"`
-	Forces bool   `json:"forces,omitempty"`
+// pageValue is a part of a difference, as the lines of a diff.
+type pageValue struct {
+	Path   string   `json:"path"`
+	Lines  []string `json:"lines"`
+	Forces bool     `json:"forces,omitempty"`
 }
 
 type pageAside struct {

@@ -77,6 +77,15 @@ func (o *outline) destruction() string {
 	if len(blocks) == 0 {
 		return ""
 	}
+	sentence := "The plan destroys " + nameDestroyed(blocks)
+	if slices.ContainsFunc(blocks[0], o.losesData) {
+		sentence += ". Data is lost"
+	}
+	return sentence
+}
+
+// nameDestroyed names the first of some blocks with their objects, and counts the rest.
+func nameDestroyed(blocks [][]*Change) string {
 	var names []string
 	for _, changes := range blocks[:min(len(blocks), namedInOutcome)] {
 		names = append(names, joinFilled(" ", foldedName(changes), foldedNote(changes), formerNames(changes, namedInOutcome)))
@@ -84,11 +93,7 @@ func (o *outline) destruction() string {
 	if rest := slices.Concat(blocks[len(names):]...); len(rest) > 0 {
 		names = append(names, count(len(rest), "more object"))
 	}
-	sentence := "The plan destroys " + series(names)
-	if slices.ContainsFunc(blocks[0], o.losesData) {
-		sentence += ". Data is lost"
-	}
-	return sentence
+	return series(names)
 }
 
 // riskPhrases say what each kind of risk does, in the order in which risks are shown.

@@ -107,6 +107,25 @@ func everyField() *Report {
 		Related: []Location{*at("network.tf", 1, `resource "aws_vpc" "main" {`)},
 		Fix:     fix, Stack: "staging", Fingerprint: "f3", Baseline: known,
 	}}
+	group := &r.Changes[2]
+	group.Identity, group.ForcedBy = &Identity{`name = "web"`, `name = "web-2"`}, []string{"c2"}
+	group.Risks = []Risk{{"network", "ingress", "ingress now allows tcp 22 from 0.0.0.0/0", []string{"c2"}}}
+	group.Differences = append(group.Differences, Difference{Path: "ingress", Before: "[…]", After: "[…]", Causes: []string{"c2"}, Parts: []Part{
+		{Path: "ingress[from_port = 22]", After: "{ from_port = 22 }"}, {Path: "ingress[0].note", Diff: []string{"- old", "+ new"}},
+	}})
+	r.Hazards[0].Steps = []Hop{{"the task refers to the group", at("main.tf", 30, "security_groups = [local.group]")}, {Text: "the group waits for it"}}
+	r.Unseen = []Unseen{{UnseenTargeted, "This plan was limited with -target", "staging"}}
+	r.Outputs = []Change{{
+		Address: "output.group", Block: "output.group", Action: "update", Causes: []string{"c2"}, Stack: "prod",
+		Chain: []Step{{"c2", StepChange, "value", "output.group", nil}},
+	}}
+	r.Actions = []Invocation{{Address: "action.local_command.drain", Summary: "action.local_command.drain runs first", Stack: "prod"}}
+	r.Imports = []Import{{Address: "aws_sqs_queue.dead", Action: "no-op", Summary: "aws_sqs_queue.dead is imported as it is", Stack: "prod"}}
+	r.Moves = []Move{{Address: "aws_vpc.main", From: "aws_vpc.this", Stack: "prod", Comparison: ComparisonNew}}
+	r.Drift = []KeptDrift{{
+		Address: "aws_vpc.main", Summary: "was changed outside", Stack: "prod",
+		Differences: []Difference{{Path: "tags.Owner", Before: "null", After: `"audit"`}},
+	}}
 	r.Warnings = []string{"main.tf differs from the copy in the plan"}
 	r.Masks = []Mask{{"aws_instance.db", "ami", "ignore_changes keeps the old value", at("db.tf", 8, "ignore_changes = [ami]")}}
 	r.Applied = []Applied{{"aws_sqs_queue.jobs", "update", "prod"}, {"aws_route.out", "delete", "prod"}}

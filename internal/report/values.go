@@ -28,10 +28,10 @@ func (d *Difference) parts() []Part {
 
 // lines gives a part as a diff.
 func (p Part) lines() []string {
-	if len(p.Diff) > 0 {
+	if len(p.Diff) > 0 && p.Path != "" {
 		return append([]string{"@@ " + p.Path + " @@"}, p.Diff...)
 	}
-	var lines []string
+	lines := slices.Clone(p.Diff)
 	if p.Before != "" {
 		lines = append(lines, "- "+joinFilled(" = ", p.Path, p.Before))
 	}

@@ -82,10 +82,13 @@ func (f *Finder) hidesRule(change *plan.Change, rule writtenRule) bool {
 }
 
 // DescribeRule says what an object of a change lets through, if it is a firewall rule that is known
-// in full and holds no secret. Such a rule seldom has a name.
+// and holds no secret. Such a rule seldom has a name.
 func (f *Finder) DescribeRule(change *plan.Change, object cty.Value) string {
 	written := f.rulesOf(change, object)
-	if len(written) != 1 || written[0].block != nil || written[0].vague || len(written[0].flows) == 0 || f.hidesRule(change, written[0]) {
+	if len(written) != 1 || written[0].block != nil || len(written[0].flows) == 0 || f.hidesRule(change, written[0]) {
+		return ""
+	}
+	if written[0].vague && f.plan.Partial() || written[0].flows[0].source == unknownSource {
 		return ""
 	}
 	text := f.secrets.Redact(written[0].flows.String())

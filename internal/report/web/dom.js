@@ -3,14 +3,15 @@
 /**
  * @typedef {{name: string, source?: string, link?: string}} Place
  * @typedef {{label?: string, text?: string, place?: number}} Note
- * @typedef {{label: string, summary: string, tags: string, place: number, notes?: Note[], next?: Note[],
+ * @typedef {{key: string, label: string, summary: string, tags: string, place: number, notes?: Note[], next?: Note[],
  *   edits?: {place: number, lines: string[]}[], subject?: string, nodes?: number[]}} Entry
  * @typedef {[number, number]} Edge
- * @typedef {Entry & {node: number, tally: string, edges: Edge[]}} Cause
- * @typedef {{path: string, before: string, after: string, forces?: boolean}} Difference
- * @typedef {{address: string, differences?: Difference[], chains?: number[][]}} Instance
- * @typedef {{kind: "cause" | "fact" | "change", title: string, text?: string, place?: number, action?: string,
- *   symbol?: string, note?: string, destroys?: boolean, instances?: Instance[]}} GraphNode
+ * @typedef {{path: string, lines: string[], forces?: boolean}} Value
+ * @typedef {Entry & {node: number, author?: string, words: string, glimpse?: string, values?: Value[], tally: string,
+ *   destroys?: string, risky?: boolean, edges: Edge[]}} Cause
+ * @typedef {{address: string, object?: string, values?: Value[], chains?: number[][]}} Instance
+ * @typedef {{kind: "cause" | "fact" | "change", key: string, title: string, text?: string, place?: number, action?: string,
+ *   symbol?: string, note?: string, objects?: string, destroys?: boolean, instances?: Instance[]}} GraphNode
  * @typedef {{title: string, leads: boolean, items: Note[]}} Aside
  * @typedef {{causes: Cause[], alerts: Entry[], nodes: GraphNode[], asides: Aside[], places: Place[], steps: Note[]}} Page
  * @typedef {Node | string | false | undefined} Child
@@ -26,6 +27,11 @@ const page = JSON.parse(byId("page").textContent ?? "");
 
 /** The cause that each cause's node stands for. */
 const causeAt = new Map(page.causes.map((cause) => [cause.node, cause]));
+
+/** What each key names: a node by its index, or an alert. */
+const itemAt = new Map(/** @type {[string, number | Entry][]} */ ([
+  ...page.nodes.map((node, id) => [node.key, id]), ...page.alerts.map((alert) => [alert.key, alert]),
+]));
 
 /**
  * Makes an element. Strings become text nodes, so nothing is ever parsed as markup.
@@ -61,6 +67,18 @@ function button(className, onClick, ...children) {
   const element = el("button", className, ...children);
   element.type = "button";
   element.addEventListener("click", onClick);
+  return element;
+}
+
+/**
+ * A button that selects what a key names.
+ * @param {string} className
+ * @param {string} key
+ * @param {(Child | Child[])[]} children
+ */
+function selector(className, key, ...children) {
+  const element = button(className, () => choose(key, element), ...children);
+  element.dataset.key = key;
   return element;
 }
 

@@ -13,6 +13,7 @@ const layoutLibrary = Reflect.get(globalThis, "dagre");
 
 const columnGap = 34;
 const groupGap = 26;
+const mostCentred = 16;
 
 /** What is on screen now. */
 const drawn = {
@@ -27,15 +28,15 @@ function nodeButton(id) {
   const node = page.nodes[id];
   const cause = causeAt.get(id);
   const file = !!node.place && el("span", "file", breakable(page.places[node.place].name));
-  const view = button(`node ${node.kind} ${cause?.label ?? node.action ?? ""}`, () => selectNode(id));
+  const view = selector(`node ${node.kind} ${cause?.label ?? node.action ?? ""}`, node.key);
   view.dataset.id = String(id);
   if (cause) return fill(view, kicker(cause), el("span", "title", breakable(node.title)), file);
   if (node.kind === "fact") return fill(view, el("span", "title", breakable(node.title)));
   view.classList.toggle("stacked", (node.instances?.length ?? 0) > 1);
   return fill(view,
     el("span", "kicker", el("span", "symbol", `${node.symbol} ${node.action}`), node.note && el("span", "count", node.note),
-      alertsOn(id).length > 0 && el("span", "badge hazard", "hazard")),
-    el("span", "title", breakable(node.title)));
+      [...new Set(alertsOn(id).map((alert) => alert.label))].map((label) => el("span", `badge ${label}`, label))),
+    el("span", "title", breakable(node.title)), node.objects && el("span", "file", node.objects));
 }
 
 /**
@@ -44,7 +45,9 @@ function nodeButton(id) {
  */
 function layOut(group, views) {
   const layout = new layoutLibrary.graphlib.Graph();
-  layout.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 10, ranksep: columnGap });
+  // Centred on many changes, their cause would be far down the page.
+  const align = views.size > mostCentred ? "UL" : undefined;
+  layout.setGraph({ rankdir: "LR", align, nodesep: 16, edgesep: 10, ranksep: columnGap });
   for (const [id, view] of views) layout.setNode(`n${id}`, { width: view.offsetWidth, height: view.offsetHeight });
   // An unseen node before the causes holds them all in the first column.
   layout.setNode("start", { width: 0, height: 0 });
@@ -126,7 +129,7 @@ function scaleGraph(scale) {
 }
 
 /**
- * Marks a node, and the edges that lead to it and from it.
+ * Marks the edges that lead to a node and from it.
  * @param {number | undefined} id
  */
 function highlight(id) {
@@ -134,10 +137,7 @@ function highlight(id) {
   for (const { edge, path } of drawn.lines) path.classList.toggle("lit", through.has(edge));
   // The picture is one stop for the Tab key.
   const stop = id !== undefined && drawn.nodes.has(id) ? id : drawn.nodes.keys().next().value;
-  for (const [other, view] of drawn.nodes) {
-    view.setAttribute("aria-current", String(other === id));
-    view.tabIndex = other === stop ? 0 : -1;
-  }
+  for (const [other, view] of drawn.nodes) view.tabIndex = other === stop ? 0 : -1;
 }
 
 /**

@@ -27,12 +27,17 @@ function kicker(entry) {
   return el("span", "kicker", el("span", `badge ${entry.label}`, entry.label), el("span", "tags", entry.tags));
 }
 
+/** @param {string} line */
+function diffLine(line) {
+  return el("code", { "-": "removed", "+": "added" }[line[0]] ?? "kept", line);
+}
+
 /** @param {Entry} entry */
 function fixView(entry) {
   if (!entry.next) return undefined;
   const edits = (entry.edits ?? []).map((edit) => {
     const view = placeView(edit.place);
-    view?.append(...edit.lines.map((line) => el("code", line.startsWith("-") ? "removed" : "added", line)));
+    view?.append(...edit.lines.map(diffLine));
     return view;
   });
   return el("section", "fix", entry.next.map(noteView), edits);
@@ -44,19 +49,22 @@ function fixView(entry) {
  */
 function changeLink(id) {
   const node = page.nodes[id];
-  return button(`chip ${node.action}`, () => reveal(id),
-    el("span", "symbol", node.symbol), el("span", "", breakable(node.title), node.note && el("span", "count", ` ${node.note}`)));
+  const after = [node.note, node.objects].filter(Boolean).join(" ");
+  return selector(`chip ${node.action}`, node.key,
+    el("span", "symbol", node.symbol), el("span", "", breakable(node.title), after && el("span", "count", ` ${after}`)));
 }
 
 /**
  * @param {Entry} entry
+ * @param {Value[]} values
  * @param {string} title of the list of changes
  * @param {number[]} changes
  */
-function entryView(entry, title, changes) {
+function entryView(entry, values, title, changes) {
   return [
     kicker(entry), el("h2", "", entry.summary), placeView(entry.place),
     entry.notes && el("section", "", entry.notes.map(noteView)),
+    part("Values", values.map(valueView)),
     fixView(entry),
     part(title, paged(changes, 20, changeLink)),
   ];
@@ -65,14 +73,12 @@ function entryView(entry, title, changes) {
 /** @param {Cause} cause */
 function causeView(cause) {
   const changes = [...new Set(cause.edges.map(([, to]) => to))].filter((id) => page.nodes[id].kind === "change");
-  return entryView(cause, cause.tally, changes);
+  return entryView(cause, cause.values ?? [], cause.tally, changes);
 }
 
-/** @param {Difference} difference */
-function differenceView({ path, before, after, forces }) {
-  return el("div", "place",
-    el("span", "file", path, forces && el("em", "", "forces replacement")),
-    before && el("code", "removed", `- ${before}`), after && el("code", "added", `+ ${after}`));
+/** @param {Value} value */
+function valueView({ path, lines, forces }) {
+  return el("div", "place", el("span", "file", path, forces && el("em", "", "forces replacement")), lines.map(diffLine));
 }
 
 /** @param {number[]} chain */
@@ -84,7 +90,7 @@ function chainView(chain) {
 
 /** @param {Instance} instance */
 function instanceParts(instance) {
-  return [part("Values", (instance.differences ?? []).map(differenceView)), part("Why", (instance.chains ?? []).map(chainView))];
+  return [part("Values", (instance.values ?? []).map(valueView)), part("Why", (instance.chains ?? []).map(chainView))];
 }
 
 /**
@@ -93,7 +99,7 @@ function instanceParts(instance) {
  * @param {number} index
  */
 function foldedInstance(instance, index) {
-  const view = el("details", "", el("summary", "", breakable(instance.address)));
+  const view = el("details", "", el("summary", "", breakable(instance.address), instance.object && el("span", "count", ` ${instance.object}`)));
   view.addEventListener("toggle", () => view.append(el("div", "", instanceParts(instance))), { once: true });
   view.open = index === 0;
   return view;
@@ -111,8 +117,8 @@ function changeView(id, query) {
   const count = instances.length < all.length ? `${instances.length} of ${all.length}` : all.length.toLocaleString("en");
   return [
     el("span", "kicker", el("span", `badge ${node.action}`, node.action), el("span", "tags", `${node.text} ${node.note ?? ""}`)),
-    el("h2", "address", breakable(node.title)), placeView(node.place),
-    ...alertsOn(id).map(alertCard),
+    el("h2", "address", breakable(node.title), node.objects && el("span", "count", ` ${node.objects}`)), placeView(node.place),
+    ...alertsOn(id).map(alertRow),
     ...(all.length === 1 ? instanceParts(all[0]) : [part(`${count} instances`, paged(instances, 20, foldedInstance))]),
     ...causesOf(id).slice(0, 5).map(fixView),
   ];
@@ -131,14 +137,13 @@ function nodeView(id, query) {
   return [el("span", "kicker", el("span", "badge", "step")), el("h2", "", node.title), placeView(node.place), ...causesOf(id).map(fixView)];
 }
 
-/** @param {Entry} alert a hazard or a finding */
-function alertCard(alert) {
-  return button(`alert ${alert.label}`, () => selectAlert(alert),
-    el("span", `badge ${alert.label}`, alert.label), el("span", "summary", alert.summary, alert.subject && el("span", "tags", ` ${alert.subject}`)),
-    el("span", "tags", alert.place ? page.places[alert.place].name : alert.tags));
-}
-
-/** @param {Aside} aside */
-function asideView(aside) {
-  return el("section", "list", el("h2", "", aside.title), paged(aside.items, 10, noteView));
+/**
+ * @param {string} key
+ * @param {string} query
+ * @returns {Child[]}
+ */
+function details(key, query) {
+  const item = itemAt.get(key);
+  if (item === undefined) return [el("p", "tags", "Nothing matches.")];
+  return typeof item === "number" ? nodeView(item, query) : entryView(item, [], "Concerns", item.nodes ?? []);
 }

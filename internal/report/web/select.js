@@ -7,33 +7,41 @@ function placeText(index) {
   return index ? `${page.places[index].name}\n${page.places[index].source ?? ""}` : "";
 }
 
+/** @param {Value[] | undefined} values */
+function valuesText(values) {
+  return (values ?? []).flatMap(({ path, lines }) => [path, ...lines]).join("\n");
+}
+
 /** @param {Instance} instance */
 function instanceText(instance) {
-  const values = (instance.differences ?? []).flatMap(({ path, before, after }) => [path, before, after]);
-  return [instance.address, ...values].join("\n").toLowerCase();
+  return [instance.address, instance.object, valuesText(instance.values)].join("\n").toLowerCase();
 }
 
 /** @param {Entry} entry */
 function entryText(entry) {
-  const notes = (entry.notes ?? []).flatMap((note) => [note.text, placeText(note.place)]);
-  return [entry.summary, entry.tags, placeText(entry.place), ...notes].join("\n").toLowerCase();
+  const notes = [...entry.notes ?? [], ...entry.next ?? []].flatMap((note) => [note.text, placeText(note.place)]);
+  return [entry.label, entry.summary, entry.subject, entry.tags, placeText(entry.place), ...notes].join("\n").toLowerCase();
+}
+
+/** The hazards and risks of each node. */
+const alertsAt = Map.groupBy(page.alerts.flatMap((alert) => (alert.nodes ?? []).map((id) => ({ id, alert }))), ({ id }) => id);
+
+/** @param {number} id */
+function alertsOn(id) {
+  return (alertsAt.get(id) ?? []).map(({ alert }) => alert);
 }
 
 /** What a search looks in, by node. */
 const nodeTexts = page.nodes.map((node, id) => {
   const cause = causeAt.get(id);
-  if (cause) return entryText(cause);
-  return [node.title, node.action, placeText(node.place), ...(node.instances ?? []).map(instanceText)].join("\n").toLowerCase();
+  if (cause) return `${entryText(cause)}\n${cause.words}`;
+  const alerts = alertsOn(id).flatMap((alert) => [alert.label, alert.tags]);
+  return [node.title, node.action, placeText(node.place), ...alerts, ...(node.instances ?? []).map(instanceText)].join("\n").toLowerCase();
 });
 
 /** @param {number} id */
 function causesOf(id) {
   return page.causes.filter((cause) => cause.edges.some(([, to]) => to === id));
-}
-
-/** @param {number} id */
-function alertsOn(id) {
-  return page.alerts.filter((alert) => alert.nodes?.includes(id));
 }
 
 /**
@@ -62,7 +70,7 @@ function edgesThrough(ids, edges) {
 
 /**
  * @param {string} query in lower case
- * @param {Set<string>} hidden verdicts
+ * @param {Set<string>} hidden labels
  * @returns {Branch[]}
  */
 function matchingBranches(query, hidden) {
