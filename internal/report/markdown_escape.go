@@ -26,7 +26,7 @@ func prose(text string) string { return proseWithin(text, maxMarkdownText) }
 func longProse(text string) string { return proseWithin(text, 5*maxMarkdownText) }
 
 func proseWithin(text string, limit int) string {
-	text = strings.TrimSpace(shorten(Visible(text), limit))
+	text = strings.TrimSpace(excerpt(text, limit))
 	text = markdownToken.ReplaceAllStringFunc(text, func(token string) string {
 		if core := strings.TrimRight(strings.TrimLeft(token, "("), ").,;:?"); inertWord.MatchString(core) && !issueNumber.MatchString(core) {
 			return token
@@ -37,8 +37,11 @@ func proseWithin(text string, limit int) string {
 	return listNumber.ReplaceAllString(text, `$1\$2`)
 }
 
+// excerpt makes visible only as much of a text as is shown.
+func excerpt(text string, limit int) string { return shorten(Visible(shorten(text, limit)), limit) }
+
 // Code makes any text a Markdown code span.
-func Code(text string) string { return codeSpan(shorten(Visible(text), maxMarkdownText)) }
+func Code(text string) string { return codeSpan(excerpt(text, maxMarkdownText)) }
 
 func codeSpan(text string) string {
 	if strings.TrimSpace(text) == "" {
@@ -63,7 +66,7 @@ func fenceFor(text string, least int) string {
 func CodeBlock(language string, lines []string) string {
 	var body strings.Builder
 	for _, line := range lines {
-		body.WriteString(shorten(Visible(line), maxMarkdownText) + "\n")
+		body.WriteString(excerpt(line, maxMarkdownText) + "\n")
 	}
 	fence := fenceFor(body.String(), 3)
 	return fence + language + "\n" + body.String() + fence

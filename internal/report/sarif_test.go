@@ -48,7 +48,7 @@ func TestSARIFResults(t *testing.T) {
 		levels = append(levels, *result.RuleID+" "+result.Level)
 	}
 	want := []string{
-		"hazard/blocked-destroy error", "cause/deferred-read warning", "cause/none warning",
+		"hazard/blocked-destroy error", "risk/network warning", "cause/deferred-read warning", "cause/none warning",
 		"cause/edit note", "cause/none note", "finding/broad-trigger warning",
 	}
 	if diff := cmp.Diff(want, levels); diff != "" {
@@ -85,7 +85,7 @@ func TestSARIFMessageMakesNoLink(t *testing.T) {
 func TestSARIFLeavesOutWhatIsAccepted(t *testing.T) {
 	log := decode[sarifLog](t, render(t, everyField(), Options{Format: FormatSARIF}))
 	for _, result := range log.Runs[0].Results {
-		if len(result.Suppressions) > 0 || !strings.HasPrefix(result.RuleID, "cause/") {
+		if len(result.Suppressions) > 0 || strings.HasPrefix(result.RuleID, "hazard/") || strings.HasPrefix(result.RuleID, "finding/") {
 			t.Errorf("%s is accepted, and GitHub would keep its alert open", result.RuleID)
 		}
 	}

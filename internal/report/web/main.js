@@ -82,6 +82,9 @@ function choose(key, origin) {
 /** @param {string} text */
 function search(text) {
   state.search = text;
+  // The panel moves on to the first match, unless it shows one.
+  const item = itemAt.get(state.selected);
+  if (typeof item === "number" && !nodeTexts[item].includes(query())) state.selected = "";
   view.limit = firstLimit;
   redraw();
   writeLink();
