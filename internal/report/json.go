@@ -17,6 +17,10 @@ func writeJSON(out *bufio.Writer, r *Report) error {
 	complete := *r
 	complete.FormatVersion = FormatVersion
 	complete.Changes, complete.Outputs = withoutNullLists(r.Changes), withoutNullLists(r.Outputs)
+	complete.Drift = slices.Clone(r.Drift)
+	for i := range complete.Drift {
+		complete.Drift[i].Differences = withCauseLists(complete.Drift[i].Differences)
+	}
 
 	encoder := newJSONEncoder(out)
 	separator := "{\n"
@@ -43,12 +47,17 @@ func withoutNullLists(changes []Change) []Change {
 	for i := range changes {
 		change := &changes[i]
 		change.Causes, change.Chain = orEmpty(change.Causes), orEmpty(change.Chain)
-		change.Differences = slices.Clone(change.Differences)
-		for j := range change.Differences {
-			change.Differences[j].Causes = orEmpty(change.Differences[j].Causes)
-		}
+		change.Differences = withCauseLists(change.Differences)
 	}
 	return changes
+}
+
+func withCauseLists(differences []Difference) []Difference {
+	differences = slices.Clone(differences)
+	for i := range differences {
+		differences[i].Causes = orEmpty(differences[i].Causes)
+	}
+	return differences
 }
 
 func orEmpty[T any](list []T) []T {

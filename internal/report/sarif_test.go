@@ -54,7 +54,7 @@ func TestSARIFResults(t *testing.T) {
 	if diff := cmp.Diff(want, levels); diff != "" {
 		t.Fatal(diff)
 	}
-	hazard, cause := log.Runs[0].Results[0], log.Runs[0].Results[1]
+	hazard, cause := log.Runs[0].Results[0], log.Runs[0].Results[2]
 	if got := *hazard.Suppressions[0].Justification; got != "Moves in March" {
 		t.Errorf("justification = %q", got)
 	}

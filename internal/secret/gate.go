@@ -68,7 +68,7 @@ func (w *Writer) Document(document any) io.Writer {
 // programs and baselines find things. Every other field is masked, so a new one is safe by default.
 var identifying = map[string]bool{
 	"FormatVersion": true, "Command": true, "Kind": true, "Rule": true, "Verdict": true, "Confidence": true, "Action": true,
-	"Cause": true, "Causes": true, "Address": true, "Block": true, "Deposed": true, "Related": true, "Destroyed": true,
+	"Cause": true, "Causes": true, "ForcedBy": true, "Address": true, "Block": true, "Deposed": true, "Related": true, "Destroyed": true,
 	"File": true, "Files": true, "Root": true, "Stack": true, "Stacks": true, "Commit": true, "Fingerprint": true,
 }
 
