@@ -92,15 +92,22 @@ Plan: 1 to add, 0 to change, 0 to destroy. Actions: 3 to invoke.
 
 func TestTargetedPlans(t *testing.T) {
 	eachForm(t, "targeted", func(t *testing.T, p *plan.Plan) {
-		// OpenTofu's JSON shows it only where a stored object is left out.
+		// The JSON of OpenTofu 1.11 shows it only where a stored object is left out.
 		same(t, "targeted", p.Targeted, p.Form != plan.JSON || !p.Tofu)
 	})
 	const stored = `"prior_state":{"values":{"root_module":{"resources":[{"address":"a.b","values":{}},{"address":"a.c","values":{}}]}}}`
+	source := func(repetition string) string {
+		return `"resource_changes":[],"configuration":{"root_module":{"module_calls":{"m":{` + repetition + `"module":{"resources":[{"mode":"managed","type":"a","name":"b"}]}}}}}}`
+	}
 	for input, want := range map[string]string{
-		`{"terraform_version":"1.9.1",` + stored + `,"resource_changes":[{"address":"a.b","change":{"actions":["no-op"]}}]}`: "targeted",
-		`{"complete":false,"errored":true,"resource_changes":[]}`:                                                            "errored",
-		"No changes. None.\n╷\n│ Warning: Resource targeting is in effect\n╵\n":                                              "targeted",
-		"No changes. None.\n\nWarnings:\n\n- Resource targeting is in effect\n":                                              "targeted",
+		`{"terraform_version":"1.9.1","errored":false,` + source(""):                                                                         "targeted",
+		`{"terraform_version":"1.9.1","errored":false,` + source(`"count_expression":{},`):                                                   "",
+		`{"terraform_version":"1.5.7",` + source(""):                                                                                         "whether an error or -target left module.m.a.b out",
+		`{"terraform_version":"1.5.7","resource_changes":[],"checks":[{"instances":[{"status":"fail"}]}]}`:                                   "errored",
+		`{"terraform_version":"1.9.1","errored":false,` + stored + `,"resource_changes":[{"address":"a.b","change":{"actions":["no-op"]}}]}`: "targeted",
+		`{"complete":false,"errored":true,"resource_changes":[]}`:                                                                            "errored",
+		"No changes. None.\n╷\n│ Warning: Resource targeting is in effect\n╵\n":                                                              "targeted",
+		"No changes. None.\n\nWarnings:\n\n- Resource targeting is in effect\n":                                                              "targeted",
 	} {
 		same(t, input, gaps(mustRead(t, input)), want)
 	}
@@ -156,11 +163,12 @@ func TestWhatIsNotKnownIsNotPassedOver(t *testing.T) {
 		"JSON: output":          {`{"resource_changes":[],"output_changes":{"o":{"actions":["x"]}}}`, `the action "x" on output.o`},
 		"JSON: deferred":        {`{"resource_changes":[],"complete":false,"deferred_changes":[{"reason":"x"}]}`, "deferred"},
 
-		"stream: type":     {streamOf(`"type":"planned_reboot"`, streamSummary(0, 0)), `the message "planned_reboot"`},
-		"stream: action":   {streamOf(plannedChange("a.b", "x", ""), streamSummary(0, 0)), `the action "x" on a.b`},
-		"stream: output":   {streamOf(streamSummary(0, 0), `"type":"outputs","outputs":{"o":{"action":"x"}}`), `the action "x" on output.o`},
-		"stream: progress": {streamOf(`"type":"action_start","hook":{"action":{}}`, `"type":"init_output"`, streamSummary(0, 0)), ""},
-		"stream: cut line": {streamOf(streamSummary(0, 0)) + `{"@level":"info","type":"outp`, "fragment"},
+		"stream: type":         {streamOf(`"type":"planned_reboot"`, streamSummary(0, 0)), `the message "planned_reboot"`},
+		"stream: action":       {streamOf(plannedChange("a.b", "x", ""), streamSummary(0, 0)), `the action "x" on a.b`},
+		"stream: output":       {streamOf(streamSummary(0, 0), `"type":"outputs","outputs":{"o":{"action":"x"}}`), `the action "x" on output.o`},
+		"stream: progress":     {streamOf(`"type":"action_start","hook":{"action":{}}`, `"type":"init_output"`, streamSummary(0, 0)), ""},
+		"stream: CR line ends": {strings.ReplaceAll(streamOf(`"type":"log"`, streamSummary(0, 0)), "\n", "\r"), ""},
+		"stream: cut line":     {streamOf(streamSummary(0, 0)) + `{"@level":"info","type":"outp`, "fragment"},
 
 		"text: header":   {opening + "  # a.b will be rebooted\n  * resource \"a\" \"b\" {\n    }\n" + summary, "that a.b will be rebooted"},
 		"text: block":    {opening + "  + task \"a\" \"b\" {\n    }\n" + summary, `a block of the kind "task"`},

@@ -21,7 +21,7 @@ type jsonFile struct {
 	FormatVersion    string `json:"format_version"`
 	TerraformVersion string `json:"terraform_version"`
 	Timestamp        string
-	Errored          bool
+	Errored          *bool
 	Applyable        *bool
 	Complete         *bool
 	Variables        map[string]struct{ Value rawValue }
@@ -44,19 +44,33 @@ type jsonFile struct {
 			Constraint string `json:"version_constraint"`
 			Module     string `json:"module_address"`
 		} `json:"provider_config"`
-		RootModule struct {
-			Variables map[string]struct{ Sensitive bool }
-			Calls     map[string]struct {
-				Source     string
-				Constraint string `json:"version_constraint"`
-			} `json:"module_calls"`
-		} `json:"root_module"`
+		RootModule jsonSource `json:"root_module"`
 	}
 
 	Values            *struct{}
 	Lineage           string
 	EncryptionVersion string `json:"encryption_version"`
 	RemotePlanFormat  int    `json:"remote_plan_format"`
+}
+
+// jsonSource is what plan JSON says of a module's configuration.
+type jsonSource struct {
+	Variables map[string]struct{ Sensitive bool }
+	Resources []struct {
+		jsonRepetition
+		Mode, Type, Name string
+	}
+	Calls map[string]struct {
+		jsonRepetition
+		Source     string
+		Constraint string `json:"version_constraint"`
+		Module     *jsonSource
+	} `json:"module_calls"`
+}
+
+type jsonRepetition struct {
+	Count   *struct{} `json:"count_expression"`
+	ForEach *struct{} `json:"for_each_expression"`
 }
 
 type jsonModule struct {
@@ -82,7 +96,10 @@ func jsonDocument(data []byte) ([]byte, bool) {
 
 // startsWithLogRecord tells the stream of -json, and Terragrunt's JSON log, from a document.
 func startsWithLogRecord(data []byte) bool {
-	line, _, _ := bytes.Cut(data, []byte("\n"))
+	line := data
+	if end := bytes.IndexAny(data, "\r\n"); end >= 0 {
+		line = data[:end]
+	}
 	var record struct {
 		Level       string
 		StreamLevel string `json:"@level"`
@@ -109,7 +126,7 @@ func (file *jsonFile) addVersions(p *plan.Plan) {
 	}
 	for name, call := range file.Configuration.RootModule.Calls {
 		if !strings.HasPrefix(call.Source, ".") {
-			p.ModuleCalls["module."+name] = plan.ModuleCall(call)
+			p.ModuleCalls["module."+name] = plan.ModuleCall{Source: call.Source, Constraint: call.Constraint}
 		}
 	}
 }
@@ -122,7 +139,7 @@ func jsonPlan(data []byte) (*plan.Plan, error) {
 		return nil, err
 	}
 	p := &plan.Plan{
-		Form: plan.JSON, Version: file.TerraformVersion, Timestamp: file.Timestamp, Errored: file.Errored,
+		Form: plan.JSON, Version: file.TerraformVersion, Timestamp: file.Timestamp, Errored: file.Errored != nil && *file.Errored,
 		Variables: map[string]cty.Value{}, Prior: plan.State{},
 	}
 	// Terraform has written this field since 1.8, and OpenTofu does not.
@@ -152,10 +169,7 @@ func jsonPlan(data []byte) (*plan.Plan, error) {
 	finish(p)
 	p.Previous = undoDrift(p.Prior, p.Drift)
 	p.Mode = inferMode(p)
-	p.Deferred = len(file.DeferredChanges)+len(file.DeferredActions) > 0
-	if !p.Errored && !p.Deferred {
-		p.Targeted = file.Complete != nil && !*file.Complete || file.Complete == nil && skipsStoredObjects(p)
-	}
+	file.addGaps(p)
 	return p, nil
 }
 
@@ -244,22 +258,4 @@ func inferMode(p *plan.Plan) plan.Mode {
 		}
 	}
 	return mode
-}
-
-// skipsStoredObjects tells a targeted plan where JSON lacks "complete": any other plan that lists
-// a change lists every managed instance. Before 1.0 the state's addresses cannot be relied on.
-func skipsStoredObjects(p *plan.Plan) bool {
-	if len(p.Changes) == 0 || len(p.Unread) > 0 || !p.AtLeast("1.0") {
-		return false
-	}
-	listed := make(map[addr.Instance]bool, len(p.Changes))
-	for _, change := range p.Changes {
-		listed[change.Addr] = true
-	}
-	for address := range p.Prior {
-		if address.Mode == addr.Managed && !listed[address] {
-			return true
-		}
-	}
-	return false
 }

@@ -66,7 +66,7 @@ var streamReasons = map[string]plan.Reason{
 }
 
 // quietType matches the messages that say nothing of what a plan does: progress, and those of init and test.
-var quietType = regexp.MustCompile(`^(?:|log|init_output|refresh_complete|apply_errored|action_(?:start|progress|complete|errored)|` +
+var quietType = regexp.MustCompile(`^(?:|log|init_output|policy_(?:info|result|query_summary)|refresh_complete|apply_errored|action_(?:start|progress|complete|errored)|` +
 	`(?:provision|ephemeral|test|list|migration|provider|state_store_provider|built_in_provider|third_party_providers)_\w+)$`)
 
 func (r *textReader) streamRecord(line string) bool {
