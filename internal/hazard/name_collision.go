@@ -169,6 +169,11 @@ func (s *predictor) collidesWithHolder(h *Hazard, subject string, holder *plan.C
 	default:
 		h.Summary, h.Proven = start+", and nothing makes the create wait for it to be free", false
 	}
+	// Terraform refuses a move from an index that the block still has.
+	_, counted := holder.Addr.Key.Index()
+	if h.Advice == "" && counted && holder.Addr.Resource == change.Addr.Resource && holder.Action != plan.Delete {
+		h.Advice = "The names have shifted within the count. Key the instances with for_each (tfblame fix), so that each keeps its object"
+	}
 	if h.Advice == "" {
 		h.Advice = fmt.Sprintf("If they are one object, add a moved block from %s to %s. Otherwise free the name in an apply of its own first", holder.Addr, change.Addr)
 	}

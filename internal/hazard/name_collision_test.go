@@ -66,3 +66,13 @@ func TestValuesAreQuotedOnlyThroughShow(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesThatShiftWithinACountAreNotToBeMoved(t *testing.T) {
+	index := func(i int) option { return func(c *plan.Change) { c.Addr.Key = addr.IndexKey(i) } }
+	found := Find(saved(
+		replace("aws_iam_role.r", `name = "a"`, `name = "b"`, index(0)), replace("aws_iam_role.r", `name = "b"`, `name = "c"`, index(1)),
+	))
+	if len(found) != 1 || !strings.Contains(found[0].Advice, "for_each") {
+		t.Errorf("got %+v", found)
+	}
+}
