@@ -13,7 +13,8 @@ import (
 // BehindAnswer returns the edits to the arguments n by which a data source that merely rearranges
 // them, such as a policy document, answered old and not current. It finds the arguments by value.
 func BehindAnswer(n *trace.Node, current, old cty.Value) []Alternatives {
-	v, parts := &inverter{}, partsOf(n)
+	v := &inverter{tracer: n.Tracer()}
+	parts := v.partsOf(n)
 	var questions []Alternatives
 	if old != cty.NilVal {
 		now, isDocument := value.Document(current)
@@ -32,9 +33,13 @@ func BehindAnswer(n *trace.Node, current, old cty.Value) []Alternatives {
 }
 
 // partsOf lists a value and all that it holds, outermost first.
-func partsOf(n *trace.Node) []*trace.Node {
+func (v *inverter) partsOf(n *trace.Node) []*trace.Node {
 	parts := []*trace.Node{n}
-	for i := 0; i < len(parts) && len(parts) < maxInversion; i++ {
+	for i := 0; i < len(parts); i++ {
+		if len(parts) >= maxInversion {
+			v.abridge()
+			break
+		}
 		parts = append(parts, parts[i].Members()...)
 	}
 	return parts
@@ -100,7 +105,8 @@ func overlap(a, b []string) float64 {
 // AgainstAnswer is BehindAnswer where the new answer is not known either: the suspects are the
 // arguments that the old document does not hold, and the lists that have lost what it does hold.
 func AgainstAnswer(n *trace.Node, document cty.Value) []Alternatives {
-	v, held, parts := &inverter{}, wordsOf(document), partsOf(n)
+	v := &inverter{tracer: n.Tracer()}
+	held, parts := wordsOf(document), v.partsOf(n)
 	given := wordsOf(n.Value())
 	var questions []Alternatives
 	var strays []*trace.Node

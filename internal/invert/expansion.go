@@ -12,7 +12,7 @@ import (
 
 // Gained returns the edits by which the block had no instance with this key. stored is how many it had.
 func Gained(x *trace.Expansion, key addr.Key, stored int) []Alternatives {
-	v := &inverter{}
+	v := &inverter{tracer: x.Node.Tracer()}
 	if _, named := key.Name(); named {
 		return either(nil, v.absent(x.Element(key), nil)...)
 	}
@@ -21,7 +21,7 @@ func Gained(x *trace.Expansion, key addr.Key, stored int) []Alternatives {
 
 // Lost returns the edits by which the block had an instance with this key.
 func Lost(x *trace.Expansion, key addr.Key, stored int) []Alternatives {
-	v := &inverter{}
+	v := &inverter{tracer: x.Node.Tracer()}
 	name, named := key.Name()
 	if !named {
 		return recounted(x, v, stored)
@@ -37,7 +37,7 @@ func Lost(x *trace.Expansion, key addr.Key, stored int) []Alternatives {
 
 // Rekeyed returns the edits by which the instance with this key had the old one.
 func Rekeyed(x *trace.Expansion, key, old addr.Key) []Alternatives {
-	return (&inverter{}).was(x.Label(key), value.OfKey(old), nil)
+	return (&inverter{tracer: x.Node.Tracer()}).was(x.Label(key), value.OfKey(old), nil)
 }
 
 func recounted(x *trace.Expansion, v *inverter, stored int) []Alternatives {

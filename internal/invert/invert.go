@@ -13,8 +13,11 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// maxInversion bounds the steps of one inversion, which can branch at every choice.
-const maxInversion = 4000
+// An inversion can branch at every choice, so its steps are bounded: those for one difference, and those for all in one value.
+const (
+	maxInversion  = 4000
+	maxInversions = 500_000
+)
 
 // maxCompared bounds how many members of one collection are tried in turn.
 const maxCompared = 300
@@ -22,7 +25,8 @@ const maxCompared = 300
 // An inverter runs a derivation backward from the value that it once gave, to the edits that
 // could lie between then and now.
 type inverter struct {
-	steps int
+	tracer       *trace.Tracer // nil for a value that no expression gave
+	steps, total int
 	// planned is the new value of the argument, until a JSON document in it is reached.
 	planned cty.Value
 }
@@ -32,15 +36,41 @@ func OfMismatch(m trace.Mismatch) []Alternatives {
 	if m.Transformed() {
 		return OfValue(m.Node, cty.NilVal)
 	}
-	return (&inverter{planned: m.Planned}).mismatch(m, nil)
+	return (&inverter{tracer: m.Node.Tracer(), planned: m.Planned}).mismatch(m, nil)
 }
 
 // OfValue returns the edits by which n once had the value, or with cty.NilVal any other value.
-func OfValue(n *trace.Node, old cty.Value) []Alternatives { return (&inverter{}).was(n, old, nil) }
+func OfValue(n *trace.Node, old cty.Value) []Alternatives {
+	return (&inverter{tracer: n.Tracer()}).was(n, old, nil)
+}
 
 func (v *inverter) spent() bool {
 	v.steps++
-	return v.steps > maxInversion
+	v.total++
+	return v.steps > maxInversion || v.total > maxInversions
+}
+
+// abridge records that differences are left without their causes.
+func (v *inverter) abridge() {
+	if v.tracer != nil {
+		v.tracer.Abridge()
+	}
+}
+
+// each explains several differences of one value. The steps that one takes are not missed by the next.
+func (v *inverter) each(mismatches []trace.Mismatch, trail *trace.Trail) []Alternatives {
+	var questions []Alternatives
+	start := v.steps
+	for _, mismatch := range mismatches {
+		v.steps = start
+		found := v.mismatch(mismatch, trail)
+		if len(found) == 0 && v.total > maxInversions {
+			v.abridge()
+			break
+		}
+		questions = append(questions, found...)
+	}
+	return questions
 }
 
 func (v *inverter) mismatch(m trace.Mismatch, trail *trace.Trail) []Alternatives {
@@ -63,11 +93,7 @@ func (v *inverter) was(n *trace.Node, old cty.Value, trail *trace.Trail) []Alter
 	if !n.IsCollection() {
 		return v.scalar(n, old, trail)
 	}
-	var questions []Alternatives
-	for _, mismatch := range trace.ExactMismatches(n, old) {
-		questions = append(questions, v.mismatch(mismatch, trail)...)
-	}
-	return questions
+	return v.each(trace.ExactMismatches(n, old), trail)
 }
 
 // scalar is was for a value that is taken as a whole.

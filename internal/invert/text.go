@@ -46,7 +46,11 @@ func partFactor(part *trace.Node) float64 {
 
 func (v *inverter) align(parts []*trace.Node, texts []string, old string, trail *trace.Trail) []Alternatives {
 	current := strings.Join(texts, "")
-	if current == old || len(parts) == 0 || v.spent() {
+	if current == old || len(parts) == 0 {
+		return nil
+	}
+	if v.spent() {
+		v.abridge()
 		return nil
 	}
 	// Any one part explains it all if the text before it and after it is still there.
@@ -257,9 +261,5 @@ func (v *inverter) document(n *trace.Node, stored cty.Value, trail *trace.Trail)
 	if len(mismatches) == 0 {
 		return v.was(n, stored, trail)
 	}
-	var questions []Alternatives
-	for _, mismatch := range mismatches {
-		questions = append(questions, v.mismatch(mismatch, trail)...)
-	}
-	return questions
+	return v.each(mismatches, trail)
 }

@@ -3,6 +3,7 @@ package invert
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -53,9 +54,13 @@ var dateField = regexp.MustCompile(`[0-9]+|[A-Za-z]+`)
 
 // wasEarlier reports whether an earlier time could have given old, to judge by what a much earlier one gives.
 func wasEarlier(now, longAgo, old cty.Value) bool {
-	if longAgo.Type() == cty.String {
+	if longAgo.Type() == cty.String && longAgo.IsKnown() {
 		shape := func(v cty.Value) string { text, _ := value.Text(v); return dateField.ReplaceAllString(text, "x") }
-		return shape(longAgo) == shape(old)
+		then, _ := value.Text(old)
+		today, known := value.Text(now)
+		// A date that begins with its year sorts by time.
+		later := known && strings.HasPrefix(longAgo.AsString(), "1999") && then > today
+		return shape(longAgo) == shape(old) && !later
 	}
 	return longAgo.IsKnown() && !value.Same(now, longAgo)
 }

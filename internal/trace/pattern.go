@@ -125,7 +125,11 @@ func (g gap) find(text, before, after string) (start, end int, found bool) {
 		}
 		to := from + match[1]
 		from += match[0]
-		if score := sharedSuffix(text[:from], before) + sharedPrefix(text[to:], after); score > best {
+		score := sharedSuffix(text[:from], before) + sharedPrefix(text[to:], after)
+		if after == "" && to == len(text) {
+			score++
+		}
+		if score > best {
 			start, end, best = from, to, score
 		}
 	}

@@ -16,8 +16,15 @@ import (
 // Module is the module in which the Node's expression is written.
 func (n *Node) Module() *config.Module { return n.in.config }
 
-// Tracer is the Tracer that evaluated the Node.
-func (n *Node) Tracer() *Tracer { return n.in.world.tracer }
+// Tracer is the Tracer that evaluated the Node, or nil for a Fixed value.
+func (n *Node) Tracer() *Tracer {
+	for ; n != nil; n = n.Inner {
+		if n.in != nil {
+			return n.in.world.tracer
+		}
+	}
+	return nil
+}
 
 // FirstLine is the line on which a literal's text begins: below the marker of a heredoc, and past the
 // line breaks that a template's ~} strips.

@@ -92,7 +92,9 @@ func (e *env) steadied(n *Node) *Node {
 	moment, own := t.plan.Timestamp, dated
 	switch n.Function {
 	case "timecmp", "<", "<=", ">", ">=":
-		moment = t.planTime()
+		if moment = t.planTime(); n.Known() && !n.Varies() {
+			return n // it compares what is steady already
+		}
 	case "formatdate", "substr":
 		within := func(a, b string) bool { return value.Same(n.valueAt(a, 0), n.valueAt(b, 0)) }
 		if !within("2001-03-11T05:00:00Z", "2001-03-11T05:11:11Z") {
@@ -162,7 +164,7 @@ func (n *Node) valueAt(moment string, depth int) cty.Value {
 }
 
 // Clock returns the call of plantimestamp() behind a date or a comparison that is taken as steady, and
-// the value that this had long ago. For any other Node it returns nil.
+// the value that this had in 1999. For any other Node it returns nil.
 func (n *Node) Clock() (source *Source, longAgo cty.Value) {
 	if !n.steady {
 		return nil, cty.NilVal
