@@ -60,7 +60,7 @@ func TestChoices(t *testing.T) {
 		{"k = \"‹a¦b›\"\nm = { a = 1, b = 2 }\nv = local.m[local.k]", `changed 1 was "a"`},
 		{"m = {\n‹¦a = 1›\n}\nv = lookup(local.m, \"a\", 5)", "changed 2 was 5"},
 		{"m = { ‹a = 1¦› }\nv = try(local.m.a, 5)", "changed 2 was 1"},
-		{"l = [\"x\",\n‹¦\"y\"›]\nv = [for n in [\"x\", \"y\"] : n if contains(local.l, n)]", "added 2"},
+		{"env = \"‹a¦b›\"\nv = contains([\"b\", \"c\"], local.env) ? 1 : 2", "changed 1"},
 		{"l = [\"x\",\n‹¦\"y\"›]\nv = length(local.l) > 1 ? \"many\" : \"one\"", "added 2"},
 		{"l = [‹\"x\"¦›]\nv = length(local.l) == 0 ? \"none\" : \"some\"", "removed 1"},
 		{"old = \"a\"\nnew = \"b\"\nv = local.‹old¦new›", `redirected 3 was "a"`},

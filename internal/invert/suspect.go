@@ -48,6 +48,9 @@ const (
 	Clock                         // time has passed, so a date or a comparison made from plantimestamp() is another
 )
 
+// Unfounded reports whether nothing speaks for the suspect but that it is a reference on the way.
+func (s *Suspect) Unfounded() bool { return s.Kind == Redirected && s.Weight <= weightReference }
+
 // Switches reports whether the edit turns something on or off, rather than sizes or lists it.
 func (s *Suspect) Switches() bool {
 	if s.Kind != Changed && s.Kind != Given {

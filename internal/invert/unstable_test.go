@@ -82,7 +82,7 @@ func TestDatesAreSteadyUntilTimePasses(t *testing.T) {
 		{"owner = \"b\"\nv = \"${formatdate(\"YYYY\", " + lastYear + ")} ${local.owner}\"", `clock 2 was "2030"`},
 		{"owner = \"‹a¦b›\"\nv = \"${substr(" + lastYear + ", 0, 4)} by ${local.owner}\"", `changed 1 was "a"; clock 2 was "2030"`},
 		{"size = ‹1¦2›\nv = timecmp(" + lastYear + ", \"2040-01-01T00:00:00Z\") < 0 ? local.size : 0", "changed 1 was 1"},
-		{"end = \"2031-01-01T00:00:00Z\"\nv = timecmp(" + lastYear + ", local.end) < 0 ? \"on\" : \"off\"", "clock 2 was 0"},
+		{"end = \"2031-01-01T00:00:00Z\"\nv = timecmp(" + lastYear + ", local.end) < 0 ? \"on\" : \"off\"", "clock 2 was -1"},
 		{"end = \"‹2020¦2040›-01-01T00:00:00Z\"\nv = timecmp(" + lastYear + ", local.end) < 0 ? \"on\" : \"off\"", "changed 1"},
 	})
 }

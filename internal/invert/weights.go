@@ -72,6 +72,10 @@ const (
 	FactorBreadth      = 0.5  // is added for each e-fold of the changes that it explains: one edit is likelier than many
 )
 
+// MostUnfounded is the most changes that count for a reference with nothing else to speak for it. It lies
+// behind every one of many separate edits to a map, and must not outweigh them by their number.
+const MostUnfounded = 32
+
 // Shares of the best suspect's score from which another is named beside it.
 const (
 	RivalShare          = 0.6 // near enough that the weights above cannot be trusted to tell them apart

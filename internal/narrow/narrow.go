@@ -167,6 +167,9 @@ func lineOf(s *invert.Suspect) line { return line{s.At.Filename, s.At.Start.Line
 
 // judge scores a suspect by the best of the old values that any question gives it.
 func (s *solver) judge(question *Question, suspect *invert.Suspect, c *candidate) scored {
+	if suspect.Unfounded() {
+		return scored{suspect, untested(suspect) * breadth(min(c.count, invert.MostUnfounded)), suspect.Exact}
+	}
 	if suspect.Site == (trace.Site{}) {
 		return scored{suspect, untested(suspect) * breadth(c.count), suspect.Exact}
 	}
@@ -175,6 +178,7 @@ func (s *solver) judge(question *Question, suspect *invert.Suspect, c *candidate
 		s.try(suspect.Site, h, c)
 		factor, cures := 1.0, h.cures(question)
 		switch {
+		case !h.tried && suspect.Exact:
 		case h.refuted && h.exact:
 			factor = invert.FactorRefuted
 		case h.refuted:

@@ -50,7 +50,7 @@ func (t *Tracer) Abridge() { t.abridged = true }
 // Abridged reports whether Abridge was called.
 func (t *Tracer) Abridged() bool { return t.abridged }
 
-// Steps is how many expressions have been evaluated, in all worlds.
+// Steps measures the work done in all worlds, in expressions evaluated.
 func (t *Tracer) Steps() int { return t.steps }
 
 // tooLarge stands in for a value past a limit.

@@ -44,6 +44,9 @@ func Mismatches(n *Node, stored, planned cty.Value) []Mismatch {
 
 // Distance counts the differences from a stored value: those in what is set, and the unset arguments.
 func Distance(n *Node, stored cty.Value) (set, unset int) {
+	if t := n.Tracer(); t != nil {
+		t.steps += n.effort()
+	}
 	for _, mismatch := range Mismatches(n, stored, cty.NilVal) {
 		if mismatch.Kind == Unset {
 			unset++
@@ -52,6 +55,15 @@ func Distance(n *Node, stored cty.Value) (set, unset int) {
 		}
 	}
 	return set, unset
+}
+
+// effort is about as many steps of evaluation as it takes to compare the value.
+func (n *Node) effort() int {
+	if b := n.Core.Collection; b != nil {
+		return 4 * b.weight
+	}
+	text, _ := n.Text()
+	return len(text) / 2
 }
 
 // size looks inside a JSON document, so that curing one of its differences shows.
