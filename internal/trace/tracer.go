@@ -24,11 +24,12 @@ type Tracer struct {
 	// These save work that would be done again and again.
 	constraints map[hclsyntax.Expression]cty.Type
 	listedSets  map[*Node]cty.Value
+	giving      map[hclsyntax.Expression]bool
 	hashes      *checkedHashes
 	// present is set in the Tracer of an earlier configuration. It is the planned world of today's.
 	present *World
-	// shared is the one planned world that serves as present for all of them.
-	shared *World
+	// planned is the one planned world, which keeps what has been evaluated in it for all who ask.
+	planned *World
 
 	steps    int
 	limits   []string
@@ -50,7 +51,7 @@ func newTracer(cfg *config.Config, p *plan.Plan, held *objects) *Tracer {
 		config: cfg, plan: p, functions: funcs.Table(cfg), objects: held,
 		documents: map[documentKey]hclsyntax.Expression{}, texts: map[string][]byte{},
 		constraints: map[hclsyntax.Expression]cty.Type{}, listedSets: map[*Node]cty.Value{},
-		hashes: &checkedHashes{match: map[[2]string]bool{}},
+		giving: map[hclsyntax.Expression]bool{}, hashes: &checkedHashes{match: map[[2]string]bool{}},
 	}
 }
 
@@ -58,11 +59,8 @@ func newTracer(cfg *config.Config, p *plan.Plan, held *objects) *Tracer {
 // has only the present inputs, so a variable that a file gives takes the earlier file's value.
 // It shares the index of the plan, so its cost is that of the expressions that are then evaluated.
 func (t *Tracer) Earlier(cfg *config.Config) *Tracer {
-	if t.shared == nil {
-		t.shared = t.Planned()
-	}
 	earlier := newTracer(cfg, t.plan, t.objects)
-	earlier.present, earlier.hashes = t.shared, t.hashes
+	earlier.present, earlier.hashes = t.Planned(), t.hashes
 	for _, used := range t.varFiles {
 		for _, file := range cfg.VarFiles {
 			if file.Name == used.Name {
@@ -105,7 +103,12 @@ func (t *Tracer) world(age age) *World {
 }
 
 // Planned is the new world: resources hold what the plan says they will.
-func (t *Tracer) Planned() *World { return t.world(planned) }
+func (t *Tracer) Planned() *World {
+	if t.planned == nil {
+		t.planned = t.world(planned)
+	}
+	return t.planned
+}
 
 // Applied is the old world: resources hold what the last apply left. Each key of renames, a new
 // address, holds the object that is stored under its value.

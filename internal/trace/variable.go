@@ -93,10 +93,13 @@ func (w *World) givenOutsideFiles(name string) bool {
 	return n != nil && slices.ContainsFunc(n.Sources(), func(source *Source) bool { return source.Kind == Input })
 }
 
-// gives reports whether a constant expression gives the variable the value.
+// gives reports whether a constant expression gives the variable the value that the plan records.
 func (t *Tracer) gives(expr hclsyntax.Expression, variable *config.Variable, given cty.Value) bool {
-	e := t.Static().module(t.config.Root.Addr).env
-	return value.Same(e.convert(e.eval(expr), variable.TypeExpr).Value(), e.convert(Fixed(given), variable.TypeExpr).Value())
+	if _, asked := t.giving[expr]; !asked {
+		e := t.Static().module(t.config.Root.Addr).env
+		t.giving[expr] = value.Same(e.convert(e.eval(expr), variable.TypeExpr).Value(), e.convert(Fixed(given), variable.TypeExpr).Value())
+	}
+	return t.giving[expr]
 }
 
 // usedVarFiles puts first, where precedence is lowest, the files that only -var-file would load:
