@@ -251,6 +251,9 @@ func TestHistory(t *testing.T) {
 		"a body outweighs the place": {
 			earlier: block("a", "# admin") + block("b", "# reader"), main: block("x", "# reader") + block("y", "# admin"), changes: twoRenames, want: byHistory,
 		},
+		"sorted anew, and edited": {
+			earlier: block("a", "# admin; # secret") + block("b", "# reader; # secret"), main: block("x", "# reader") + block("y", "# admin"), changes: twoRenames, want: twoTied,
+		},
 		"elsewhere": {earlier: block("a", "") + block("b", "") + kept, main: kept + block("x", "") + block("y", ""), changes: twoRenames, want: twoTied},
 		"users outweigh it": {
 			earlier: block("a", "") + block("b", ""),

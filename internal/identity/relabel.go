@@ -51,10 +51,16 @@ func Relabelled(earlier, present *config.Config) Relabellings {
 	gaps := gapsAmong(was, gone)
 	for at, blocks := range gapsAmong(is, come) {
 		for i, block := range blocks {
-			if len(blocks) != len(gaps[at]) {
+			if len(blocks) != len(gaps[at]) || len(blocks) > maxCompared {
 				break
 			}
-			if old := gaps[at][i]; found[block.address] == "" && !taken[old.address] && old.kind == block.kind && mostlySame(old.lines, block.lines) {
+			old := gaps[at][i]
+			// Blocks that are relabelled may be sorted anew, too.
+			closer := func(other *writtenBlock) bool {
+				return other.kind == block.kind && distance(other, block) < distance(old, block)
+			}
+			mostlySame := 2*distance(old, block) <= len(old.lines)+len(block.lines)
+			if found[block.address] == "" && !taken[old.address] && old.kind == block.kind && mostlySame && !slices.ContainsFunc(gaps[at], closer) {
 				found[block.address] = old.address
 			}
 		}
@@ -129,6 +135,7 @@ func gapsAmong(all, some []*writtenBlock) map[gap][]*writtenBlock {
 	return gaps
 }
 
-func mostlySame(was, is []string) bool {
-	return 2*len(without(is, was)) <= len(is) && 2*len(without(was, is)) <= len(was)
+// distance counts the lines that only one of two blocks has.
+func distance(a, b *writtenBlock) int {
+	return len(without(a.lines, b.lines)) + len(without(b.lines, a.lines))
 }
