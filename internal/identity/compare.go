@@ -26,6 +26,8 @@ type likeness struct {
 	tagEdits int
 	// otherName and forced mark a difference in the unique name, and in an argument that forces replacement.
 	otherName, forced bool
+	// dropsForcing marks a forcing argument that is stored and not set. The provider may have filled it in.
+	dropsForcing bool
 	// mayForce marks a differing string of a type whose forcing arguments are not all known.
 	mayForce bool
 	// renamed marks a differing name that need not be unique.
@@ -35,7 +37,7 @@ type likeness struct {
 // An edit is one differing value. Its texts are empty for what is not a string.
 type edit struct{ stored, wanted string }
 
-func (l *likeness) ruledOut() bool { return l.otherName || l.forced }
+func (l *likeness) ruledOut() bool { return l.otherName || l.forced || l.dropsForcing }
 
 func (l *likeness) differences() int { return len(l.edits) + l.tagEdits }
 
@@ -72,10 +74,15 @@ func (k *comparison) values(wanted, stored, holder cty.Value, path plan.Path) {
 		}
 	case value.IsSequence(wanted) && len(value.Elements(stored)) == wanted.LengthInt():
 		k.sequence(wanted, stored, holder, path)
-	case value.Alike(wanted, stored) || k.respelled(wanted, stored, holder, path):
+	case value.Alike(wanted, stored):
 		k.agree(wanted, path)
 	default:
-		k.differ(wanted, stored, path)
+		// An alias may stand for the stored value or for another, so it counts neither way.
+		if fact := k.respelling(wanted, stored, holder, path); fact == nil {
+			k.differ(wanted, stored, path)
+		} else if !fact.Assumed {
+			k.agree(wanted, path)
+		}
 	}
 }
 
@@ -138,16 +145,19 @@ func (k *comparison) sequence(wanted, stored, holder cty.Value, path plan.Path) 
 	}
 }
 
-func (k *comparison) respelled(wanted, stored, holder cty.Value, path plan.Path) bool {
+func (k *comparison) respelling(wanted, stored, holder cty.Value, path plan.Path) *facts.Respelling {
 	typeName := k.new.Addr.Type
 	_, isDocument := value.Document(stored)
 	if !isDocument && !k.Facts.HasRespellings(typeName) {
-		return false
+		return nil
 	}
 	fact := k.Facts.Respelled(facts.Spelling{
 		Type: typeName, Argument: path.Pattern(), Configured: wanted, Stored: stored, Holder: holder, Object: k.old.Before.Value(),
 	})
-	return fact != nil && !fact.Assumed && (!fact.General || isDocument)
+	if fact != nil && fact.General && !isDocument {
+		return nil
+	}
+	return fact
 }
 
 func (k *comparison) agree(wanted cty.Value, path plan.Path) {
@@ -173,6 +183,10 @@ func (k *comparison) differ(wanted, stored cty.Value, path plan.Path) {
 	}
 	e := edit{textOf(stored), textOf(wanted)}
 	k.edits = append(k.edits, e)
+	if wanted.IsNull() && len(path) == 1 {
+		k.dropsForcing = k.dropsForcing || forces
+		return
+	}
 	k.forced = k.forced || forces
 	k.otherName = k.otherName || k.namingOf(k.old.Change).covers(pattern) || k.setByProvider(path)
 	if e.stored == "" || e.wanted == "" {

@@ -84,7 +84,12 @@ func TestUniqueNames(t *testing.T) {
 		}
 	}
 	tell(t, map[string]story{
-		"outweigh a key":                 group(`before = {name = "web", vpc_id = "vpc-1", tags = {a = "b"}}`, "", `aws_security_group.x["old"] > aws_security_group.y["new"] by name`),
+		"outweigh a key": group(`before = {name = "web", vpc_id = "vpc-1", tags = {a = "b"}}`, "", `aws_security_group.x["old"] > aws_security_group.y["new"] by name`),
+		"outweigh what the provider filled in": {
+			main:    `resource "aws_iam_role" "y" { name = "app" }`,
+			changes: `- aws_iam_role.x {before = {name = "app", path = "/"}}` + "\n" + `+ aws_iam_role.y {after = {name = "app", path = null}}`,
+			want:    "aws_iam_role.x > aws_iam_role.y by name, replaced",
+		},
 		"another scope":                  group(`before = {name = "web", vpc_id = "vpc-2"}`, "", ""),
 		"another provider configuration": group(`before = {name = "web", vpc_id = "vpc-1"}, provider = "aws.west"`, `provider = "aws"`, ""),
 		"the provider's identity": {

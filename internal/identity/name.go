@@ -95,7 +95,7 @@ func (m *matching) byUniqueName() bool {
 		// A scope that is left to the provider is no obstacle, as long as only one object has the name.
 		at.scope, _ = spellParts(m.wanted(n), parts.scope)
 		for _, old := range m.names[at][:min(len(m.names[at]), maxCompared)] {
-			if c := (candidate{old, n}); m.open(c) && !m.compare(c).ruledOut() {
+			if c := (candidate{old, n}); m.open(c) && !m.compare(c).otherName && !m.compare(c).forced {
 				found = append(found, c)
 			}
 		}

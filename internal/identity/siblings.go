@@ -82,7 +82,7 @@ func (m *matching) bySiblings(edited bool) bool {
 			}
 			// An index means the same element only in a count of the same size.
 			keysFit := m.keepsKeys(c) || keysOf(c.old.steps) != keysOf(c.new.steps)
-			if l := m.compare(c); keysFit && !l.otherName && (edited || !l.forced) && !c.namedAnew(l.edits) {
+			if l := m.compare(c); keysFit && !l.otherName && (edited || !l.ruledOut()) && !c.namedAnew(l.edits) {
 				found = append(found, c)
 			}
 		})
