@@ -31,12 +31,10 @@ type originSearch struct {
 // A member whose arguments spell the keys speaks for itself, since an apply that stopped halfway
 // leaves some blocks shifted and some not. The others, such as passwords, follow those that speak.
 func (o *originSearch) origins() (byMember map[string][]int, refusal string) {
-	own := map[string]map[int]int{}
+	own, unsure := map[string]map[int]int{}, map[int]string{}
 	shared, contested := map[int]int{}, map[int]bool{}
 	for _, m := range o.family.members {
-		if own[m.name], refusal = o.spelled(m.name); refusal != "" {
-			return nil, refusal
-		}
+		own[m.name] = o.spelled(m.name, unsure)
 		for to, from := range own[m.name] {
 			// A block that was added later, or was not created yet, has only newcomers.
 			if other, told := shared[to]; told && other != from && other != newcomer && from != newcomer {
@@ -50,6 +48,17 @@ func (o *originSearch) origins() (byMember map[string][]int, refusal string) {
 	for _, from := range shared {
 		left[from] = true
 	}
+	for index, key := range o.keys {
+		from, told := shared[index]
+		if unsure[index] != "" && (!told || from == newcomer) {
+			return nil, fmt.Sprintf("nothing tells whether %q is the element that %s stood for, or a new one", key, unsure[index])
+		}
+		if !told && left[index] {
+			shared[index] = newcomer
+		} else if !told {
+			shared[index] = index
+		}
+	}
 	byMember = map[string][]int{}
 	for _, m := range o.family.members {
 		for index, key := range o.keys {
@@ -58,12 +67,7 @@ func (o *originSearch) origins() (byMember map[string][]int, refusal string) {
 				return nil, fmt.Sprintf("the blocks disagree on the index that %q had, so nothing tells which instance of %s is its own", key, m.name)
 			}
 			if !told {
-				from, told = shared[index]
-			}
-			if !told {
-				if from = index; left[index] {
-					from = newcomer
-				}
+				from = shared[index]
 			}
 			byMember[m.name] = append(byMember[m.name], from)
 		}
@@ -71,76 +75,82 @@ func (o *originSearch) origins() (byMember map[string][]int, refusal string) {
 	return byMember, ""
 }
 
-// spelled gives the old indexes that one member shows: by where its keys are spelled, or else by how it slid.
-func (o *originSearch) spelled(name string) (origins map[int]int, refusal string) {
-	origins, holders, askers := o.slid(name), map[mention][]int{}, map[mention]int{}
-	wanted := make([][]mention, len(o.keys))
-	for index := 0; index < len(o.keys) || len(o.slots[slot{o.in, name, index}]) > 0; index++ {
-		for _, change := range o.slots[slot{o.in, name, index}] {
-			for _, m := range o.stored(change, name) {
-				holders[m] = append(holders[m], index)
-			}
-			if index < len(o.keys) && change.After != nil {
-				wanted[index] = append(wanted[index], o.written(change, name)...)
-			}
-		}
-	}
-	for _, m := range slices.Concat(wanted...) {
-		askers[m]++
-	}
-	var strangers []int
+// spelled gives the old indexes that one member shows: by how it slid, or else by where its keys
+// are spelled. For an element that may be new or edited, it notes the old instance in unsure.
+func (o *originSearch) spelled(name string, unsure map[int]string) map[int]int {
+	origins := o.slid(name)
+	stored, written := o.mentions(name)
+	holders, askers := indexesBy(stored), indexesBy(written)
+	strangers := map[int][]mention{}
 	for index, key := range o.keys {
 		var found []int
-		spells := false
-		for _, m := range wanted[index] {
-			if askers[m] == 1 && strings.Contains(m.text, key) && (len(holders[m]) <= 1 || slices.Contains(holders[m], index) && len(o.keys) > 1) {
-				spells, found = true, append(found, holders[m]...)
-			}
+		spelling := slices.DeleteFunc(slices.Clone(written[index]), func(m mention) bool {
+			return len(askers[m]) > 1 || !strings.Contains(m.text, key) || len(holders[m]) > 1 && len(o.keys) == 1
+		})
+		for _, m := range spelling {
+			found = append(found, holders[m]...)
 		}
 		switch _, slid := origins[index]; {
-		case slid || !spells:
+		case slid || len(spelling) == 0:
 		case slices.Contains(found, index):
 			origins[index] = index
 		case len(distinct(found)) == 1:
 			origins[index] = found[0]
 		default:
-			strangers = append(strangers, index)
+			strangers[index] = spelling
 		}
 	}
 	left := map[int]bool{}
 	for _, from := range origins {
 		left[from] = true
 	}
-	for _, index := range strangers {
-		objects := o.slots[slot{o.in, name, index}]
-		if !left[index] && slices.ContainsFunc(objects, func(c *plan.Change) bool { return c.Before != nil }) {
-			if o.stillSpelled(name, index) {
-				origins[index] = index
-				continue
-			}
-			if !slices.ContainsFunc(objects, (*plan.Change).Destroys) {
-				return nil, fmt.Sprintf("nothing tells whether %q is the element that %s[%d] stood for, under a new name, or a new one", o.keys[index], name, index)
+	for index, spelling := range strangers {
+		// No old string is the same, but the key may be a word in one that is edited.
+		word := regexp.MustCompile(`(^|[^\pL\pN])` + regexp.QuoteMeta(o.keys[index]) + `($|[^\pL\pN])`)
+		spells := func(old int) bool {
+			return !left[old] && slices.ContainsFunc(stored[old], func(m mention) bool {
+				return m.object == spelling[0].object && m.argument == spelling[0].argument && len(holders[m]) == 1 && word.MatchString(m.text)
+			})
+		}
+		other := 0
+		for other < len(stored) && !spells(other) {
+			other++
+		}
+		switch {
+		case spells(index):
+			origins[index] = index
+		case other < len(stored):
+			unsure[index] = fmt.Sprintf("%s[%d]", name, other)
+		case !left[index] && len(stored[index]) > 0 && !slices.ContainsFunc(o.slots[slot{o.in, name, index}], (*plan.Change).Destroys):
+			unsure[index] = fmt.Sprintf("%s[%d]", name, index)
+		default:
+			origins[index] = newcomer
+		}
+	}
+	return origins
+}
+
+// mentions lists, by index, the strings that a member's objects hold, and those that the configuration gives them.
+func (o *originSearch) mentions(name string) (stored, written [][]mention) {
+	for index := 0; index < len(o.keys) || len(o.slots[slot{o.in, name, index}]) > 0; index++ {
+		stored, written = append(stored, nil), append(written, nil)
+		for _, change := range o.slots[slot{o.in, name, index}] {
+			if stored[index] = append(stored[index], o.stored(change, name)...); change.After != nil {
+				written[index] = append(written[index], o.written(change, name)...)
 			}
 		}
-		origins[index] = newcomer
 	}
-	return origins, ""
+	return stored, written
 }
 
-// stillSpelled reports whether the strings that a slot loses spell its key too, so that they are merely edited.
-func (o *originSearch) stillSpelled(name string, index int) bool {
-	return slices.ContainsFunc(o.slots[slot{o.in, name, index}], func(change *plan.Change) bool {
-		kept := value.Texts(change.After.Value())
-		written := o.written(change, name)
-		return slices.ContainsFunc(o.stored(change, name), func(m mention) bool {
-			return spellsWord(m.text, o.keys[index]) && !slices.Contains(kept, m.text) &&
-				slices.ContainsFunc(written, func(w mention) bool { return w.argument == m.argument && strings.Contains(w.text, o.keys[index]) })
-		})
-	})
-}
-
-func spellsWord(text, word string) bool {
-	return regexp.MustCompile(`(^|[^\pL\pN])` + regexp.QuoteMeta(word) + `($|[^\pL\pN])`).MatchString(text)
+func indexesBy(mentions [][]mention) map[mention][]int {
+	indexes := map[mention][]int{}
+	for index, all := range mentions {
+		for _, m := range all {
+			indexes[m] = append(indexes[m], index)
+		}
+	}
+	return indexes
 }
 
 // slid gives the old index of each of a member's instances that the analysis saw slide.
