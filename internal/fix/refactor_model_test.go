@@ -88,7 +88,7 @@ type generator struct {
 
 func newScenario(seed uint64) *scenario {
 	g := &generator{
-		Rand:   rand.New(rand.NewPCG(seed, 0)), //nolint:gosec // a seeded test
+		Rand:   rand.New(rand.NewPCG(seed, 0)),
 		labels: strings.Fields("main this primary core base app site edge store shared inner outer live next common central local extra root top side back front upper lower left right first last other"),
 		names:  strings.Fields("ash beech birch cedar elm fir hazel holly larch lime maple oak olive palm pine plum rowan spruce teak willow yew alder aspen box cherry ebony fig juniper laurel mango myrtle pear poplar quince redwood sequoia thorn walnut acacia bamboo"),
 	}
