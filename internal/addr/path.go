@@ -101,3 +101,11 @@ func (p Path) String() string {
 	}
 	return text.String()
 }
+
+// Names is the path without its list indexes.
+func (p Path) Names() Path {
+	return slices.DeleteFunc(slices.Clone(p), func(step Key) bool {
+		_, isIndex := step.Index()
+		return isIndex
+	})
+}

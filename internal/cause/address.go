@@ -43,9 +43,7 @@ type Move = identity.Pair
 // pairAddresses finds the objects that have new addresses, and lets the applied world see through the renames.
 func (a *analyzer) pairAddresses() {
 	in := identity.Input{Plan: a.Plan, Index: a.Index, Facts: a.Facts, Config: a.Config, Tracer: a.Tracer}
-	if a.past != nil {
-		in.Relabellings = identity.Relabelled(a.past.Config, a.Config)
-	}
+	in.Relabellings = a.relabellings()
 	found := identity.Find(in)
 	for _, shift := range found.Shifts {
 		a.shifted(shift)
@@ -160,7 +158,7 @@ func (a *analyzer) readdressed(ch *instanceChange) bool {
 		a.editedWithMove(ch, from, func(plan.Path) bool { return true })
 	} else if pair := a.slid[ch.Addr]; len(pair.Edited) > 0 {
 		a.editedWithMove(ch, pair.From, func(path plan.Path) bool {
-			return slices.ContainsFunc(pair.Edited, withoutIndexes(path).Overlaps)
+			return slices.ContainsFunc(pair.Edited, path.Names().Overlaps)
 		})
 	}
 	return true
@@ -173,19 +171,15 @@ func (a *analyzer) editedWithMove(ch *instanceChange, from addr.Instance, wanted
 	}
 	body := a.applied.Body(ch.Addr)
 	for _, key := range body.Keys() {
-		stored, after := value.At(a.live(from), key), value.At(ch.After.Value(), key)
+		stored, after := value.At(a.Index.Live(from), key), value.At(ch.After.Value(), key)
 		for _, m := range trace.Mismatches(body.Member(key), stored, after) {
 			path := slices.Concat(plan.Path{key}, m.Path)
-			if wanted(path) && m.Kind != trace.Unset && !leftToProvider(m.Node, value.At(after, m.Path...)) && !ch.ignores(path) && !a.blurred(a.byAddr[from], path, m) {
-				a.ask(ch, link{path: path, stored: m.Stored}, nil, invert.OfMismatch(m))
+			if wanted(path) && m.Kind != trace.Unset && !leftToProvider(m.Node, value.At(after, m.Path...)) && !a.ignores(ch, path) && !a.blurred(a.byAddr[from], path, m) {
+				name, _ := key.Name()
+				d := a.newDifference(ch, &argument{name: name, attribute: name, before: stored, after: after, old: body.Member(key)}, m, stored)
+				a.gatherHistory(d)
+				a.ask(ch, link{path: path, stored: m.Stored, difference: d, found: &d.found}, nil, invert.OfMismatch(m))
 			}
 		}
 	}
-}
-
-func withoutIndexes(path plan.Path) plan.Path {
-	return slices.DeleteFunc(slices.Clone(path), func(key addr.Key) bool {
-		_, isIndex := key.Index()
-		return isIndex
-	})
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
-	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -45,7 +44,12 @@ func (a *analyzer) compareArguments(ch *instanceChange) {
 	if len(ch.links) == 0 && len(arguments) > 0 {
 		arg := ch.mostTelling(arguments)
 		path := plan.Attr(arg.name)
-		a.start(ch, path, arg.before, arg.now.Value(), a.unexplained(ch, path))
+		if arg.after.IsWhollyKnown() && !a.upgraded(ch.block.Module) {
+			a.settleByHistory(a.vagueDifference(ch, arg, innermost(path, arg.before, arg.after), cty.NilVal))
+		}
+		if len(ch.links) == 0 {
+			a.start(ch, path, arg.before, arg.now.Value(), a.unexplained(ch, path))
+		}
 	}
 }
 
@@ -97,7 +101,7 @@ func differingNames(before, after cty.Value) []string {
 // compare examines one argument. With thorough, ignored paths and unset ones count too.
 func (a *analyzer) compare(ch *instanceChange, arg *argument, thorough bool) bool {
 	path := plan.Attr(arg.name)
-	if !thorough && ch.ignores(path) || arg.now.Missing() && !a.mayBeRemoved(ch, arg) {
+	if !thorough && a.ignores(ch, path) || arg.now.Missing() && !a.mayBeRemoved(ch, arg) {
 		return false
 	}
 	count := len(ch.links)
@@ -107,13 +111,7 @@ func (a *analyzer) compare(ch *instanceChange, arg *argument, thorough bool) boo
 	mismatches := slices.DeleteFunc(trace.Mismatches(arg.old, arg.before, arg.after), func(m trace.Mismatch) bool {
 		return !thorough && a.isEffect(ch, arg, m, diverged)
 	})
-	for _, mismatch := range a.settleWithoutEdit(ch, arg, mismatches) {
-		at := slices.Concat(path, mismatch.Path)
-		model := link{path: at, forces: ch.forcing(at), stored: mismatch.Stored, configured: mismatch.Node.Value()}
-		if !a.ask(ch, model, a.argumentObservation(ch, arg), invert.OfMismatch(mismatch)) {
-			a.start(ch, at, mismatch.Stored, mismatch.Node.Value(), a.unexplained(ch, at))
-		}
-	}
+	a.settleMismatches(ch, arg, mismatches)
 	if len(ch.links) == count {
 		for _, part := range opaque {
 			a.unevaluated(ch, arg, part)
@@ -131,7 +129,7 @@ type opaquePart struct {
 
 // diverge follows the parts of an argument that differ between the two worlds.
 func (a *analyzer) diverge(ch *instanceChange, now, old *trace.Node, before, after cty.Value, path plan.Path, thorough bool) []opaquePart {
-	if value.Same(before, after) || !thorough && ch.ignores(path) && after.IsWhollyKnown() {
+	if value.Same(before, after) || !thorough && a.ignores(ch, path) && after.IsWhollyKnown() {
 		return nil
 	}
 	keys := now.Keys()
@@ -159,15 +157,11 @@ func (a *analyzer) unevaluated(ch *instanceChange, arg *argument, part opaquePar
 	if !after.IsWhollyKnown() && ch.Action == plan.Replace && !ch.forcing(part.path) {
 		return
 	}
-	if after.IsWhollyKnown() && a.bareRespelling(ch, part.path, part.before, after, value.At(ch.Before.Value(), part.path[:len(part.path)-1]...)) {
-		return
-	}
-	model := link{path: part.path, forces: ch.forcing(part.path), stored: part.before}
 	old := part.before
 	if value.IsCollection(old) {
 		old = cty.NilVal
 	}
-	a.ask(ch, model, nil, invert.OfValue(part.node, old))
+	a.settle(a.vagueDifference(ch, arg, part.path, old))
 }
 
 // lastResort looks at what compare passes over.
@@ -178,40 +172,18 @@ func (a *analyzer) lastResort(ch *instanceChange, arg *argument) {
 	}
 	// The difference is one that providers mostly blur, such as null against false.
 	if !arg.now.Missing() || a.mayBeRemoved(ch, arg) {
-		model := link{path: path, forces: ch.forcing(path), stored: arg.before, configured: arg.old.Value()}
-		a.ask(ch, model, nil, invert.OfValue(arg.old, arg.before))
+		inner := innermost(path, arg.before, arg.after)
+		a.settle(a.vagueDifference(ch, arg, inner, value.At(arg.before, inner[1:]...)))
 	}
 }
 
-// settleWithoutEdit takes out the mismatches that a conflict, a respelling or drift explains, in that order.
-func (a *analyzer) settleWithoutEdit(ch *instanceChange, arg *argument, mismatches []trace.Mismatch) []trace.Mismatch {
-	if ch.Addr.Mode == addr.Data || len(mismatches) == 0 {
-		return mismatches
+// innermost lengthens a path for as long as one part alone differs, and has the same place in the configuration.
+func innermost(path plan.Path, before, after cty.Value) plan.Path {
+	step := addr.IndexKey(0)
+	if names := differingNames(before, after); len(names) == 1 && value.IsMapping(before) && value.IsMapping(after) {
+		step = addr.NameKey(names[0])
+	} else if len(value.Elements(before)) != 1 || len(value.Elements(after)) != 1 {
+		return path
 	}
-	applied, drifted := a.appliedMismatches(ch, arg)
-	var rest []trace.Mismatch
-	for _, m := range mismatches {
-		path := slices.Concat(plan.Attr(arg.name), m.Path)
-		earlier := slices.IndexFunc(applied, func(other trace.Mismatch) bool { return sameMismatch(m, other) })
-		outside := drifted && earlier < 0
-		c := a.conflict(ch, arg, m)
-		if c == nil {
-			c = a.normalization(ch, arg, m, outside)
-		}
-		if c == nil && outside {
-			c = a.drifted(ch, path, m)
-		}
-		if c == nil {
-			c = a.outsideTag(ch, arg, m)
-		}
-		switch {
-		case c != nil:
-			a.start(ch, path, m.Stored, m.Node.Value(), c)
-		case drifted:
-			rest = append(rest, applied[earlier])
-		default:
-			rest = append(rest, m)
-		}
-	}
-	return rest
+	return innermost(path.With(step), value.At(before, step), value.At(after, step))
 }

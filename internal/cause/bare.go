@@ -61,7 +61,7 @@ func (a *analyzer) bareArguments(ch *instanceChange) {
 		case value.Alike(old, now) || ch.Action == plan.Replace && !forces && len(ch.ReplacePaths) > 0:
 		case !now.IsWhollyKnown() && a.bareUnknown(ch, path, old):
 		case a.bareRespelling(ch, path, old, now, before):
-		case a.drift[ch.Addr] != nil && !value.Alike(value.Attr(a.drift[ch.Addr].Before.Value(), name), value.Attr(a.drift[ch.Addr].After.Value(), name)):
+		case a.Index.Drift(ch.Addr) != nil && !value.Alike(value.Attr(a.Index.Drift(ch.Addr).Before.Value(), name), value.Attr(a.Index.Drift(ch.Addr).After.Value(), name)):
 			a.start(ch, path, old, now, a.driftOf(ch.Addr, path))
 		case a.Plan.Partial() && a.holdsTags(ch, name) && onlyLoses(old, now):
 			a.start(ch, path, old, now, a.likelyOutsideTag(ch, path))
@@ -83,12 +83,12 @@ func (a *analyzer) bareArguments(ch *instanceChange) {
 
 // bareUnknown links an unknown to the replaced object whose id it held, or else to a lookup that waits nearby.
 func (a *analyzer) bareUnknown(ch *instanceChange, path plan.Path, old cty.Value) bool {
-	if schema, known := a.Facts.Argument(ch.Addr.Type, path.Head()); known && schema.ComputedOnly || slices.Contains(identifiers[:2], path.Head()) {
+	if schema, known := a.Facts.Argument(ch.Addr.Type, path.Head()); known && schema.ComputedOnly || slices.Contains(a.Facts.IDs(ch.Addr.Type), path.Head()) {
 		return false
 	}
 	count := len(ch.links)
 	for _, text := range value.Texts(old) {
-		for _, owner := range a.identities()[text] {
+		for _, owner := range a.Index.Named(text) {
 			if from := a.byAddr[owner]; from != nil && from != ch && (from.Action == plan.Replace || a.moved[owner] != nil) {
 				ch.add(&link{path: path, forces: ch.forcing(path), source: &trace.Source{Instance: owner}})
 			}

@@ -51,13 +51,13 @@ type Cause struct {
 	// Entry is the replace_triggered_by entry of a Trigger.
 	Entry *config.Entry
 
-	// Compared marks an upgrade whose old version is on record.
-	Compared bool
 	Past
 
 	grounds evidence.Grounds
 	// uncertain is set where another reading fits the evidence too.
 	uncertain bool
+	// inBase marks an upgrade whose old version is the Base's.
+	inBase bool
 	// destroys is set where the cause itself forces a delete or a replacement.
 	destroys bool
 	// phrases are what the summary of an edit is made of.
@@ -79,6 +79,12 @@ func (c *Cause) cite(evidence string) {
 	if len(c.Evidence) < maxCited && !slices.Contains(c.Evidence, evidence) {
 		c.Evidence = append(c.Evidence, evidence)
 	}
+}
+
+// qualify names another reading that fits the evidence, which keeps the cause from being proven.
+func (c *Cause) qualify(reading string) {
+	c.uncertain = true
+	c.cite(reading)
 }
 
 // Start is an argument that a cause acts on directly. Path is nil where it acts on the whole instance.

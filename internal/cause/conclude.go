@@ -32,15 +32,17 @@ func (a *analyzer) conclude() *Result {
 				result.Causes = append(result.Causes, c)
 			}
 			c.Changes = append(c.Changes, explained.Change)
-			c.destroys = c.destroys || reason.Forces && !isOutput(explained.Change) && (explained.Change.Action == plan.Replace || explained.Change.Action == plan.Delete)
+			c.destroys = c.destroys || reason.Forces && !isOutput(explained.Change) && explained.Change.Destroys()
 		}
 	}
 	result.Causes = append(result.Causes, slices.DeleteFunc(stalling, func(c *Cause) bool { return len(c.Changes) > 0 })...)
 	for _, c := range result.Causes {
-		a.leaveSource(c)
+		if a.leaveSource(c); c.Kind == Address {
+			a.blameAddress(c)
+		}
 		a.weighPurpose(c)
 	}
-	a.date(result)
+	a.splitByBase(result)
 	for _, c := range result.Causes {
 		judge(c)
 	}

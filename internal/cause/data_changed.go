@@ -38,7 +38,7 @@ func (a *analyzer) examineAnswer(data addr.Instance) {
 	ch := &instanceChange{Change: change, block: a.block(data.Resource)}
 	if a.answers[data] = ch; ch.block != nil {
 		a.compareLookup(ch)
-		if len(ch.links) == 0 && a.Facts.Traits(typeName(data.Resource)).Pure {
+		if len(ch.links) == 0 && a.Facts.Traits(data.Resource.TypeName()).Pure {
 			for _, arg := range a.differingArguments(ch) {
 				if arg.now.Missing() && value.Empty(arg.after) {
 					a.compare(ch, arg, true)
@@ -77,7 +77,7 @@ func (a *analyzer) dataChanged(source *trace.Source, hasOldAnswer bool) *Cause {
 		c.At = block.Header
 	}
 	if !hasOldAnswer {
-		c.Evidence = []string{"This form of plan lacks the old answer, so the lookup's arguments may have been edited instead"}
+		c.Evidence = []string{"The plan lacks the old answer, so the lookup's arguments may have been edited instead"}
 	}
 	if upstream, stack := a.remoteOutput(source); upstream != nil {
 		c.Upstream, c.Summary = upstream, "Output "+upstream.Output+" of the stack "+stack+" has changed"
@@ -94,7 +94,11 @@ func (a *analyzer) answered(ch *instanceChange, l *link, best *invert.Suspect) *
 	if c := a.environmentAnswer(best.Source.Instance, best.Source.Path, best.Trail); c != nil {
 		return c
 	}
-	return a.dataChanged(best.Source, false)
+	c := a.dataChanged(best.Source, false)
+	if l.found != nil && l.found.Testimony == evidence.Refutes && len(l.found.Steps) == 0 {
+		c.Evidence = []string{"No commit changed the lookup's arguments. This form of plan lacks its old answer, so the object may instead have changed"}
+	}
+	return c
 }
 
 // seeThroughAnswers goes on from a lookup with no old answer into its arguments. It returns the
@@ -112,7 +116,7 @@ func (a *analyzer) seeThroughAnswers(ch *instanceChange, model link, question in
 		return []invert.Alternatives{question}
 	case a.follow(ch, model, trace.Diverge(now, old)):
 		return nil
-	case !a.Facts.Traits(typeName(data.Resource)).Pure:
+	case !a.Facts.Traits(data.Resource.TypeName()).Pure:
 		for _, suspect := range slices.Concat(invert.OfValue(old, cty.NilVal)...) {
 			if suspect.Weight *= factorQuery; suspect.Kind != invert.Answer {
 				question = append(slices.Clip(question), suspect)
@@ -126,4 +130,36 @@ func (a *analyzer) seeThroughAnswers(ch *instanceChange, model link, question in
 		questions = append(questions, a.seeThroughAnswers(ch, model, slices.Concat(inner, others))...)
 	}
 	return questions
+}
+
+// answerBehind finds a lookup with no old answer that could by itself explain a difference. One that only
+// rearranges its arguments cannot, but another behind it may.
+func (a *analyzer) answerBehind(questions []invert.Alternatives) *invert.Suspect {
+	for _, suspect := range slices.Concat(questions...) {
+		if suspect.Kind != invert.Answer {
+			continue
+		}
+		data := suspect.Source.Instance
+		if !a.Facts.Traits(data.TypeName()).Pure {
+			return &suspect
+		}
+		if body := a.applied.Body(data); body != nil && a.byAddr[data] == nil {
+			if inner := a.answerBehind(invert.BehindAnswer(body, suspect.Node.Value(), suspect.Old)); inner != nil {
+				return inner
+			}
+		}
+	}
+	return nil
+}
+
+// askAboutLookup is ask for the arguments of a lookup whose old answer a link's own argument holds.
+func (a *analyzer) askAboutLookup(ch *instanceChange, model link, questions []invert.Alternatives) bool {
+	name := model.path.Head()
+	arg := &argument{name: name, attribute: name, before: value.Attr(ch.Before.Value(), name), after: value.Attr(ch.After.Value(), name), old: a.applied.Body(ch.Addr).Attr(name)}
+	d := a.vagueDifference(ch, arg, model.path, cty.NilVal)
+	if a.gatherHistory(d); d.History == evidence.Refutes && !d.Edited {
+		return false
+	}
+	model.difference, model.found = d, &d.found
+	return a.ask(ch, model, nil, questions)
 }

@@ -18,7 +18,7 @@ import (
 const DeferredRead Kind = "deferred-read"
 
 var deferredReadKind = Definition{
-	Name: DeferredRead, Verdict: Avoidable, ProvenBy: evidence.OldAnswer,
+	Name: DeferredRead, Verdict: Avoidable, ProvenBy: evidence.OldAnswer, ByLine: true,
 	Summary: "A data source waits for apply though its arguments are as before.",
 	Detail: "All that it answers is unknown until then, so whatever uses the answer is updated or replaced. It lies at the depends_on or the reference that defers the read. " +
 		"A read whose arguments really change is no cause: the chain goes on through it. " +
@@ -70,7 +70,7 @@ func (a *analyzer) compareLookup(ch *instanceChange) {
 func (a *analyzer) editedWhileWaiting(ch *instanceChange, l link) bool {
 	data := l.source.Instance
 	read := a.byAddr[data]
-	if read == nil || data.Mode != addr.Data || l.path == nil || ch.Before == nil || !a.Facts.Traits(typeName(data.Resource)).Pure {
+	if read == nil || data.Mode != addr.Data || l.path == nil || ch.Before == nil || !a.Facts.Traits(data.Resource.TypeName()).Pure {
 		return false
 	}
 	stored := value.At(ch.Before.Value(), l.path...)
@@ -80,7 +80,7 @@ func (a *analyzer) editedWhileWaiting(ch *instanceChange, l link) bool {
 		return false
 	}
 	model := link{path: l.path, forces: l.forces, stored: stored, fact: data.String() + " " + readDuringApply}
-	if !a.ask(ch, model, nil, invert.AgainstAnswer(then, document)) {
+	if questions := invert.AgainstAnswer(then, document); len(questions) == 0 || !a.askAboutLookup(ch, model, questions) {
 		return false
 	}
 	a.follow(ch, model, trace.Diverge(now, then))

@@ -1,12 +1,16 @@
 package cause
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/history"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -18,7 +22,8 @@ const Drift Kind = "drift"
 var driftKind = Definition{
 	Name: Drift, Verdict: Review, ProvenBy: evidence.Refreshed,
 	Summary: "The object changed outside this configuration.",
-	Detail:  "The last apply left what the configuration says, and the refresh found something else. It lies at the argument, or at the block.",
+	Detail: "The last apply left what the configuration says, and the refresh found something else. It lies at the innermost argument or block. " +
+		"Plan text hides most drift, so there it is likely, where the history shows that no edit explains the difference.",
 	Example: `resource "aws_autoscaling_group" "web" {
   max_size = 4 # someone set 10 in the console; the plan sets it back
 }
@@ -27,17 +32,16 @@ var driftKind = Definition{
 
 const driftAdvice = "apply to revert it, or run tfblame fix with --drift=keep or --drift=adopt"
 
-// appliedMismatches compares an argument with what the last apply left, if the refresh found it otherwise.
-func (a *analyzer) appliedMismatches(ch *instanceChange, arg *argument) (mismatches []trace.Mismatch, drifted bool) {
-	drift := a.drift[ch.Addr]
-	if drift == nil || drift.Before == nil {
-		return nil, false
+// beforeRefresh gives an argument as the last apply left it, and whether the refresh found it otherwise.
+func (a *analyzer) beforeRefresh(ch *instanceChange, arg *argument) (applied cty.Value, drifted bool) {
+	drift := a.Index.Drift(ch.Addr)
+	if drift == nil || drift.Before == nil || ch.Addr.Mode == addr.Data {
+		return arg.before, false
 	}
-	applied := value.Attr(drift.Before.Value(), arg.attribute)
-	if value.Alike(applied, value.Attr(drift.After.Value(), arg.attribute)) {
-		return nil, false
+	if applied = value.Attr(drift.Before.Value(), arg.attribute); value.Alike(applied, value.Attr(drift.After.Value(), arg.attribute)) {
+		return arg.before, false
 	}
-	return trace.Mismatches(arg.old, applied, arg.after), true
+	return applied, true
 }
 
 func sameMismatch(m, other trace.Mismatch) bool {
@@ -45,41 +49,65 @@ func sameMismatch(m, other trace.Mismatch) bool {
 		(m.Kind != trace.Lacking || value.Alike(m.Stored, other.Stored))
 }
 
-// drifted is the cause for an argument that the last apply left as configured, and the refresh found otherwise.
-func (a *analyzer) drifted(ch *instanceChange, path plan.Path, m trace.Mismatch) *Cause {
-	if c := a.rival(ch, path); c != nil {
-		return c
+// drifted is the cause for a part that something outside has changed.
+func (a *analyzer) drifted(d *difference) *Cause {
+	if !d.Refreshed && d.History != evidence.Refutes {
+		return a.likelyOutsideTag(d.ch, d.path[:1])
 	}
-	verb := " was changed"
+	verb := "changed"
 	switch {
-	case m.Kind == trace.Lacking:
-		verb = " gained an element"
-	case m.Node.Value().IsNull():
-		verb = " was added"
-	case m.Stored.IsNull():
-		verb = " was removed"
+	case d.Kind == trace.Lacking:
+		verb = "given another element"
+	case d.Surplus:
+		verb = "added"
+	case d.Stored.IsNull():
+		verb = "removed"
 	}
-	c := &Cause{
-		Kind: Drift, grounds: evidence.Refreshed, At: ch.place(path), Advice: driftAdvice,
-		Summary: path.Pattern() + verb + " outside this configuration, and the plan reverts that",
+	if !d.Refreshed {
+		verb = "probably " + verb
 	}
-	a.noteVersionChange(ch, path, c)
-	return a.intern(path.Pattern(), c)
+	c := a.intern(d.path.Pattern(), &Cause{
+		Kind: Drift, grounds: evidence.Refreshed.If(d.Refreshed), At: d.place(), Advice: driftAdvice,
+		Summary: d.path.Pattern() + " was " + verb + " outside this configuration, and the plan reverts that",
+	})
+	if d.Refreshed && a.cameBack(d) {
+		c.cite(cameBack + ", so something keeps changing it")
+	}
+	if others := d.owners.instances; len(others) > 0 {
+		c.qualify(others[0].String() + " points at this object and gives a part of that value, so the two may manage the same thing")
+	}
+	if !d.Refreshed {
+		a.citeRefutation(c, d)
+		c.cite("The API may instead store it so by itself. Plan text hides drift; a saved plan would tell which")
+	}
+	a.noteVersionChange(d.ch, d.path, c)
+	return c
 }
 
-// outsideTag guesses, in plan text, that a tag which the configuration lacks was added outside it.
+// citeRefutation says why a difference is no edit.
+func (a *analyzer) citeRefutation(c *Cause, d *difference) {
+	switch applied := d.found.Applied; {
+	case d.cameBack:
+		c.cite(cameBack)
+	case applied != nil:
+		c.cite(fmt.Sprintf("Commit %.7s changed it from the stored value, but the rest of the state shows that commit applied. An apply with -target, or one that failed, may have left this out", applied.Hash))
+	case len(d.found.Steps) > 0 && d.found.Steps[0].Commit != nil:
+		c.cite(fmt.Sprintf("No revision gives the stored value, though commit %.7s changed this one and may be pending too", d.found.Steps[0].Commit.Hash))
+	case d.History == evidence.Refutes:
+		c.cite("It is no edit: no commit here that may have been the last applied gives the stored value")
+	}
+	if d.ch.block.Module.Downloaded && a.download(d.ch.block.Module).now.Floats() {
+		c.cite("The call does not pin one version, so init may also have installed new code of the module")
+	}
+}
+
+// looksLikeOutsideTag reports whether, in plan text, a tag is removed while none is edited.
 // Text leaves out the drift that an update reverts.
-func (a *analyzer) outsideTag(ch *instanceChange, arg *argument, m trace.Mismatch) *Cause {
-	removes := m.Kind == trace.Lacking || m.Node.Value().IsNull()
-	if !a.Plan.Partial() || !removes || !a.holdsTags(ch, arg.name) || a.past.edited(ch, arg) {
-		return nil
-	}
-	for _, other := range trace.Mismatches(arg.old, arg.before, arg.after) {
-		if other.Kind != trace.Lacking && !other.Node.Value().IsNull() {
-			return nil // the tags are being edited
-		}
-	}
-	return a.likelyOutsideTag(ch, plan.Attr(arg.name))
+func (a *analyzer) looksLikeOutsideTag(d *difference) bool {
+	return d.HidesDrift && d.Surplus && a.holdsTags(d.ch, d.arg.name) &&
+		!slices.ContainsFunc(trace.Mismatches(d.arg.old, d.arg.before, d.arg.after), func(other trace.Mismatch) bool {
+			return other.Kind != trace.Lacking && !other.Node.Value().IsNull()
+		})
 }
 
 func (a *analyzer) holdsTags(ch *instanceChange, name string) bool {
@@ -97,7 +125,7 @@ func (a *analyzer) likelyOutsideTag(ch *instanceChange, path plan.Path) *Cause {
 // driftOf is the cause for an attribute that differs between the two worlds though the plan leaves its object alone.
 func (a *analyzer) driftOf(instance addr.Instance, path plan.Path) *Cause {
 	ch := &instanceChange{Change: &plan.Change{Addr: instance}, block: a.block(instance.Resource)}
-	if a.drift[instance] == nil {
+	if a.Index.Drift(instance) == nil {
 		return a.unexplained(ch, path)
 	}
 	name := instance.Resource.Static().String()
@@ -109,7 +137,7 @@ func (a *analyzer) driftOf(instance addr.Instance, path plan.Path) *Cause {
 
 // deletedOutside handles an object that is created because the refresh did not find it.
 func (a *analyzer) deletedOutside(ch *instanceChange) bool {
-	if drift := a.drift[ch.Addr]; drift == nil || drift.Action != plan.Delete {
+	if drift := a.Index.Drift(ch.Addr); drift == nil || drift.Action != plan.Delete {
 		return false
 	}
 	c := a.evicted(ch)
@@ -121,6 +149,17 @@ func (a *analyzer) deletedOutside(ch *instanceChange) bool {
 	}
 	ch.add(&link{cause: c, forces: true})
 	return true
+}
+
+// probablyDeletedOutside is for plan text that creates an object whose commit has been applied.
+func (a *analyzer) probablyDeletedOutside(ch *instanceChange, applied *history.Entry) *Cause {
+	name := ch.Addr.Resource.Static().String()
+	c := a.intern(name, &Cause{
+		Kind: Drift, At: ch.header(), Summary: name + " was probably deleted outside this configuration",
+		Advice: "find out what deleted it; remove its block if it should stay gone",
+	})
+	c.cite(fmt.Sprintf("Commit %.7s brought it, and the rest of the plan shows that commit applied. An apply may also have failed before it was created", applied.Hash))
+	return c
 }
 
 // maxRecorded bounds the objects that one cause of a refresh-only plan names.

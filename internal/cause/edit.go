@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/invert"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -40,7 +42,7 @@ const (
 	factorDownloaded = 0.05 // an edit there takes a new version
 	factorUpgraded   = 0.7  // and the version is known to be new
 	factorHardCoded  = 0.25 // few people write out the id of an object that they manage
-	factorTouched    = 8    // the line differs from the base revision's
+	factorTouched    = 8    // the line differs from that of the revision which gives the stored value
 )
 
 func (a *analyzer) prior(s *invert.Suspect) float64 {
@@ -55,8 +57,6 @@ func (a *analyzer) prior(s *invert.Suspect) float64 {
 		factor = factorDownloaded * factorDownloaded
 	case s.Module.Downloaded, config.InSource(s.At.Filename):
 		factor = factorDownloaded
-	case a.past.touched(s):
-		factor = factorTouched
 	}
 	if s.Kind != invert.Redirected && s.Kind != invert.Answer && s.Old != cty.NilVal && a.isGeneratedID(s.Old) {
 		factor *= factorHardCoded
@@ -70,8 +70,8 @@ func (a *analyzer) isGeneratedID(v cty.Value) bool {
 	if !strings.ContainsAny(text, "0123456789") || !strings.ContainsAny(text, "-:/") || len(a.Plan.Prior) > maxIdentified {
 		return false
 	}
-	return slices.ContainsFunc(a.identities()[text], func(owner addr.Instance) bool {
-		return !value.Same(value.Attr(a.live(owner), "name"), v)
+	return slices.ContainsFunc(a.Index.Named(text), func(owner addr.Instance) bool {
+		return !value.Same(value.Attr(a.Index.Live(owner), "name"), v)
 	})
 }
 
@@ -80,7 +80,10 @@ const maxIdentified = 2000
 
 // edit turns a settled question into its cause.
 func (a *analyzer) edit(ch *instanceChange, l *link) (*Cause, *trace.Trail) {
-	if c := a.fromPast(ch, l); c != nil {
+	if l.missing {
+		return a.undoneValue(ch, l), nil
+	}
+	if c := a.notThatLine(ch, l); c != nil {
 		return c, nil
 	}
 	question := l.question
@@ -98,8 +101,9 @@ func (a *analyzer) edit(ch *instanceChange, l *link) (*Cause, *trace.Trail) {
 		c = a.moduleUpgrade(best.Module, best.At, a.describe(ch, l, best))
 	case best.Kind == invert.Added && best.Node == nil:
 		c = a.blockIsNew(best.At, best.Name, best.Exact && len(question.Suspects) == 1)
+		a.confirm(c, l)
 	default:
-		if c = a.supplied(best); c == nil || a.past.touched(best) {
+		if c = a.supplied(best); c == nil || touched(l.revision(), best) {
 			c = a.edited(ch, l, best)
 		}
 	}
@@ -114,15 +118,86 @@ func (a *analyzer) edit(ch *instanceChange, l *link) (*Cause, *trace.Trail) {
 func (a *analyzer) edited(ch *instanceChange, l *link, best *invert.Suspect) *Cause {
 	c := a.intern("", editAt(best.At, "", 0))
 	a.noteEdit(c, ch, l, best)
-	if a.past.confirms(ch, l, best) {
-		c.grounds |= evidence.Reproduced
-		c.cite("The earlier configuration gives the old value, and this line has changed since")
-	}
-	if origin := a.inputSource(best); origin != "" && len(c.Starts) == 0 {
-		c.Evidence = append(c.Evidence, origin)
+	a.confirm(c, l)
+	if source := a.inputSource(best); source != "" {
+		c.cite(source)
 	}
 	if l.path != nil && l.stored != cty.NilVal && !value.Empty(l.stored) && l.configured != cty.NilVal && l.configured.IsNull() && len(l.path) == 1 {
 		c.empties = true
 	}
 	return c
+}
+
+// confirm adds what the history says of an edit.
+func (a *analyzer) confirm(c *Cause, l *link) {
+	found, d := l.found, l.difference
+	if found == nil {
+		return
+	}
+	if l.confirmed || len(found.Steps) > 0 && (l.question == nil || touched(l.revision(), l.question.Best)) {
+		a.blame(c, found)
+	}
+	switch {
+	case l.confirmed:
+		c.grounds |= evidence.Reproduced
+		if c.cite("The earlier configuration gives the old value, and this line has changed since"); d != nil && d.Respelled {
+			c.cite("The API stores the new value in the old spelling, so this change will come back after every apply")
+			c.Advice = d.respelling.Advice
+		}
+	case c.grounds&evidence.Reproduced != 0:
+		return
+	case found.Silence != "" && found.Revision == nil && c.grounds == 0:
+		c.cite("The history cannot confirm this edit: " + found.Silence)
+	}
+	switch {
+	case found.Lacked != nil:
+		c.qualify(fmt.Sprintf("Commit %.7s of %s sets it back. If that was applied, the plan undoes it", found.Lacked.Commit.Hash, found.Lacked.Branch))
+	case found.Disputed:
+		c.qualify("Another change of that commit, or of a later one, is not in the plan. If this one was applied with it, something has set the value back")
+	case l.confirmed || d == nil || found.Revision != nil:
+	case d.Related != nil:
+		c.cite(d.Related.How + ", so the API may instead store it so by itself")
+	case d.Surplus && d.HidesDrift:
+		c.cite("An edit may have removed it, or something outside may have added it. A saved plan would tell which")
+	case d.Surplus && !d.Edited:
+		c.cite("An edit may have removed it, or the API or something outside may have added it before the state was last written")
+	}
+}
+
+// notThatLine returns the cause where a question's best suspect is no edit after all, or else nil.
+func (a *analyzer) notThatLine(ch *instanceChange, l *link) *Cause {
+	best := l.question.Best
+	if c := a.unignored(ch, l); c != nil {
+		return c
+	}
+	if c := a.providerUpgrade(ch, l, best); c != nil || best == nil || best.Kind == invert.Answer {
+		return c
+	}
+	if !best.Module.Downloaded {
+		return a.throughUpgrade(ch, l, best)
+	}
+	// A lookup's old answer holds defaults and positions that its arguments never had.
+	if d := a.download(best.Module); ch.Addr.Mode == addr.Managed && a.past != nil && a.agrees(a.past.Revision, ch, l.path) && (d.moved || !d.outgrown) {
+		c := a.unexplained(ch, l.path)
+		c.cite(a.past.Name + " gives the same value, so the change is not new since then")
+		return c
+	}
+	return nil
+}
+
+// unignored returns the cause for a difference that the revision ignored, or nil.
+func (a *analyzer) unignored(ch *instanceChange, l *link) *Cause {
+	r := l.revision()
+	if !a.wasIgnored(r, ch, l.path) || ch.block.Module.Downloaded || l.question.Best != nil && touched(r, l.question.Best) {
+		return nil
+	}
+	c := editAt(ch.header(), "ignore_changes no longer covers "+l.path.Pattern()+", so the configured value takes the live one's place", evidence.Reproduced)
+	c.Alternatives = []hcl.Range{ch.place(l.path)}
+	a.blame(c, l.found)
+	return a.intern(l.path.Head(), c)
+}
+
+// wasIgnored reports whether a revision's ignore_changes covered a path, and the present one does not.
+func (a *analyzer) wasIgnored(r *evidence.Revision, ch *instanceChange, path plan.Path) bool {
+	return r != nil && path != nil && ch.block != nil && !a.ignores(ch, path) && lifecycle.Ignores(r.Config.Resource(ch.Addr.Resource), a.Facts, path)
 }

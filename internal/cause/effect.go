@@ -6,6 +6,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/evidence"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -13,7 +15,7 @@ import (
 
 // mayBeRemoved reports whether an attribute that the block does not set could have been an argument.
 func (a *analyzer) mayBeRemoved(ch *instanceChange, arg *argument) bool {
-	schema, known := a.Facts.Argument(typeName(ch.Addr.Resource), arg.name)
+	schema, known := a.Facts.Argument(ch.Addr.Resource.TypeName(), arg.name)
 	defaulted := !arg.before.IsNull() && arg.after.IsKnown() && !value.Empty(arg.after)
 	return (defaulted || !value.Empty(arg.before)) && (arg.after.IsKnown() || ch.forcing(plan.Attr(arg.name))) && (!known || !schema.ComputedOnly)
 }
@@ -24,17 +26,17 @@ func (a *analyzer) isEffect(ch *instanceChange, arg *argument, m trace.Mismatch,
 	// A new object is planned from the configuration as it is spelled, with nothing filled in.
 	fresh := ch.Action == plan.Read || ch.Action == plan.Replace && !ch.forcing(path)
 	switch {
-	case ch.ignores(path):
+	case a.ignores(ch, path):
 		return true
 	case m.Kind == trace.Unset:
-		return fresh && !a.past.edited(ch, arg) || !a.couldBeSet(ch, path, m)
+		return !a.couldBeSet(ch, path, m) || fresh && !a.wasRemoved(ch, arg, m)
 	case m.Kind == trace.Extra && a.Plan.Partial() && diverged && !mentions(arg.after, m.Node.Value()):
 		return true // the text hides it as unchanged
 	case m.Kind == trace.Lacking && leftToProvider(arg.now.At(m.Path...), value.At(arg.after, m.Path...)):
 		return true
 	case m.Kind == trace.Lacking && (arg.now.Missing() || fresh && m.Node.IsBlocks() && len(m.Node.Keys()) == 0):
 		// A block that is left out may have been the provider's default.
-		return fresh && !a.past.edited(ch, arg)
+		return fresh && !a.wasRemoved(ch, arg, m)
 	case fresh && a.blurred(ch, path, m):
 		return true
 	case fresh || diverged:
@@ -51,7 +53,7 @@ func mentions(whole, part cty.Value) bool {
 
 // couldBeSet reports whether a stored value that the configuration leaves unset could have come from it.
 func (a *analyzer) couldBeSet(ch *instanceChange, path plan.Path, m trace.Mismatch) bool {
-	schema, known := a.Facts.Argument(typeName(ch.Addr.Resource), path.Pattern())
+	schema, known := a.Facts.Argument(ch.Addr.Resource.TypeName(), path.Pattern())
 	switch {
 	case m.Planned == cty.NilVal || !m.Planned.IsKnown():
 		return false
@@ -65,7 +67,7 @@ func (a *analyzer) couldBeSet(ch *instanceChange, path plan.Path, m trace.Mismat
 // would pass over in an update. s is the old object's change.
 func (a *analyzer) blurred(ch *instanceChange, path plan.Path, m trace.Mismatch) bool {
 	if m.Kind == trace.Lacking {
-		return len(m.Node.Keys()) == 0 && (m.Node.IsBlocks() || allZero(m.Stored))
+		return len(m.Node.Keys()) == 0 && (m.Node.IsBlocks() || evidence.Blank(m.Stored))
 	}
 	return m.Cosmetic() || a.respelling(ch, path, m) != nil || a.toleratedElsewhere(ch, path, m)
 }
@@ -73,15 +75,6 @@ func (a *analyzer) blurred(ch *instanceChange, path plan.Path, m trace.Mismatch)
 // leftToProvider reports whether the configuration gives no blocks, and the provider will fill them in.
 func leftToProvider(n *trace.Node, planned cty.Value) bool {
 	return !n.Missing() && n.Known() && len(n.Keys()) == 0 && !planned.IsKnown()
-}
-
-func allZero(v cty.Value) bool {
-	for _, member := range value.Members(v) {
-		if !allZero(member) {
-			return false
-		}
-	}
-	return value.IsCollection(v) || value.Empty(v)
 }
 
 // maxCandidates bounds how many other objects are looked at for the same difference.
@@ -92,8 +85,8 @@ func (a *analyzer) toleratedElsewhere(ch *instanceChange, path plan.Path, m trac
 	others := a.kept(ch.Addr.Type)
 	return m.Kind == trace.Differs && slices.ContainsFunc(others[:min(len(others), maxCandidates)], func(other addr.Instance) bool {
 		body := a.applied.Body(other)
-		return a.byAddr[other] == nil && body != nil && !ignored(a.block(other.Resource), path) &&
-			value.Same(value.At(a.live(other), path...), m.Stored) && value.Same(body.At(path...).Value(), m.Node.Value())
+		return a.byAddr[other] == nil && body != nil && !lifecycle.Ignores(a.block(other.Resource), a.Facts, path) &&
+			value.Same(value.At(a.Index.Live(other), path...), m.Stored) && value.Same(body.At(path...).Value(), m.Node.Value())
 	})
 }
 
@@ -106,4 +99,8 @@ func (a *analyzer) dropIncidental(ch *instanceChange) {
 	ch.links = slices.DeleteFunc(ch.links, func(l *link) bool {
 		return !l.forces && l.question != nil && l.question.Best != nil && l.question.Best.Module.Downloaded && !a.upgraded(l.question.Best.Module)
 	})
+}
+
+func (a *analyzer) ignores(ch *instanceChange, path plan.Path) bool {
+	return lifecycle.Ignores(ch.block, a.Facts, path)
 }

@@ -39,7 +39,7 @@ func (a *analyzer) environmentBehind(n *trace.Node) *Cause {
 // environmentAnswer returns the cause for an attribute of a lookup that depends on who plans, or nil.
 func (a *analyzer) environmentAnswer(data addr.Instance, path plan.Path, trail *trace.Trail) *Cause {
 	block := a.block(data.Resource)
-	if block == nil || !slices.Contains(a.Facts.Traits(typeName(data.Resource)).Environment, path.Head()) {
+	if block == nil || !slices.Contains(a.Facts.Traits(data.Resource.TypeName()).Environment, path.Head()) {
 		return nil
 	}
 	c := &Cause{

@@ -1,13 +1,17 @@
 package cause
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/check"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/index"
@@ -27,6 +31,10 @@ type Input struct {
 	Config *config.Config
 	Graph  *graph.Graph
 	Tracer *trace.Tracer
+	// History is nil outside git.
+	History *evidence.History
+	// CoOwners lists the other resources that a fact lets manage a part of an instance. It is nil without a configuration.
+	CoOwners func(addr.Instance) []check.CoOwner
 	// Base is an earlier configuration, or nil.
 	Base *Base
 	// Earlier is a plan that has been applied since, or nil.
@@ -86,7 +94,6 @@ type analyzer struct {
 	byAddr  map[addr.Instance]*instanceChange
 	// answers holds the data sources that were read while planning, once they are asked about.
 	answers   map[addr.Instance]*instanceChange
-	drift     map[addr.Instance]*plan.Change
 	causes    map[causeKey]*Cause
 	questions []*narrow.Question
 	bodies    map[string]*hclsyntax.Body
@@ -98,14 +105,14 @@ type analyzer struct {
 	slid map[addr.Instance]Move
 
 	stored     func() *storedInstances
-	identities func() map[string][]addr.Instance
 	repetition map[repetitionKey]*repetition
 	waits      map[addr.Resource][]pendingWait
 	past       *past
 	downloads  map[*config.Module]*download
 	providers  map[string]*providerVersion
-	earlier    map[addr.Instance]*plan.Change
+	earlier    func() *index.Index
 	byType     map[string][]addr.Instance
+	keptList   []addr.Instance
 	// deferredReads and onlyDestroys are nil until they are asked for.
 	deferredReads []*instanceChange
 	onlyDestroys  *bool
@@ -118,17 +125,21 @@ type instanceChange struct {
 	links []*link
 	// waiting is the deferred-read cause that some user of this lookup was traced to.
 	waiting *Reason
+	// pointing lists the objects that point at this one, once they are asked for.
+	pointing []addr.Instance
+	// filledIn is the answer of onlyFilledIn, once it is asked for.
+	filledIn *bool
 }
 
 // Find explains every change of the plan.
 func Find(in Input) *Result {
 	a := &analyzer{
 		Input: in, byAddr: map[addr.Instance]*instanceChange{}, answers: map[addr.Instance]*instanceChange{},
-		drift: map[addr.Instance]*plan.Change{}, causes: map[causeKey]*Cause{}, bodies: map[string]*hclsyntax.Body{},
+		causes: map[causeKey]*Cause{}, bodies: map[string]*hclsyntax.Body{},
 		renames: map[addr.Instance]addr.Instance{}, moved: map[addr.Instance]*Cause{}, slid: map[addr.Instance]Move{},
 		repetition: map[repetitionKey]*repetition{}, waits: map[addr.Resource][]pendingWait{},
 	}
-	a.stored, a.identities = sync.OnceValue(a.listStored), sync.OnceValue(a.indexIdentities)
+	a.stored, a.earlier = sync.OnceValue(a.listStored), sync.OnceValue(func() *index.Index { return index.New(a.Earlier, a.Facts) })
 	a.listChanges()
 	if a.Config != nil {
 		a.planned, a.applied = a.Tracer.Planned(), a.Tracer.Applied(nil)
@@ -143,16 +154,14 @@ func Find(in Input) *Result {
 	}
 	if len(a.questions) > 0 {
 		narrow.Solve(narrow.Problem{Tracer: a.Tracer, World: a.applied, Questions: a.questions, Observations: a.observations, Prior: a.prior})
+		for _, ch := range slices.Concat(a.changes, slices.Collect(maps.Values(a.answers))) {
+			a.locateEdits(ch)
+		}
 	}
 	return a.conclude()
 }
 
 func (a *analyzer) listChanges() {
-	for _, change := range a.Plan.Drift {
-		if change.Deposed == "" {
-			a.drift[change.Addr] = change
-		}
-	}
 	changes := a.Plan.Changes
 	if a.Plan.Mode == plan.RefreshOnly {
 		changes = a.Plan.Drift
@@ -195,38 +204,6 @@ func (a *analyzer) examine(ch *instanceChange) {
 	default:
 		a.compareArguments(ch)
 	}
-}
-
-// header is the place of a change's block, or zero.
-func (ch *instanceChange) header() hcl.Range {
-	if ch.block == nil {
-		return hcl.Range{}
-	}
-	return ch.block.Header
-}
-
-// place is where the argument at path is written, or else the block.
-func (ch *instanceChange) place(path plan.Path) hcl.Range {
-	if ch.block == nil {
-		return hcl.Range{}
-	}
-	if attribute := ch.block.Body.Attributes[path.Head()]; attribute != nil {
-		return attribute.SrcRange
-	}
-	for _, block := range ch.block.Body.Blocks {
-		if block.Type == path.Head() || block.Type == "dynamic" && len(block.Labels) == 1 && block.Labels[0] == path.Head() {
-			return block.DefRange()
-		}
-	}
-	return ch.block.Header
-}
-
-// typeName is the name by which facts know a type.
-func typeName(resource addr.Resource) string {
-	if resource.Mode == addr.Data {
-		return "data." + resource.Type
-	}
-	return resource.Type
 }
 
 // causeKey is the same for the causes that are one.

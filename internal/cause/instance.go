@@ -2,9 +2,11 @@ package cause
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -66,6 +68,29 @@ func (a *analyzer) levels(instance addr.Instance) []level {
 	return levels
 }
 
+// instanceLink is the model of the links for an instance that comes or goes.
+func (a *analyzer) instanceLink(ch *instanceChange) link {
+	found := a.searchInstance(ch)
+	return link{forces: true, found: found, missing: found.Testimony == evidence.Elsewhere}
+}
+
+// declared finds the block or the call of a step in some version of the configuration, or gives nil.
+func declared(cfg *config.Config, l level) *config.Meta {
+	module := cfg.Module(l.in)
+	if module == nil {
+		return nil
+	}
+	if name, isCall := strings.CutPrefix(l.name, "module."); isCall && module.Calls[name] != nil {
+		return &module.Calls[name].Meta
+	}
+	if instance, err := addr.ParseInstance(l.name); err == nil {
+		if instance.Module = module.Addr; module.Resources[instance.Resource] != nil {
+			return &module.Resources[instance.Resource].Meta
+		}
+	}
+	return nil
+}
+
 // created finds why an instance is new: at each step of its address that the state lacks, the
 // block may be new or may have gained the key.
 func (a *analyzer) created(ch *instanceChange) {
@@ -74,6 +99,11 @@ func (a *analyzer) created(ch *instanceChange) {
 	}
 	if a.Config == nil {
 		a.withoutConfiguration(ch)
+		return
+	}
+	model := a.instanceLink(ch)
+	if applied := model.found.Applied; applied != nil && model.found.Revision == nil {
+		ch.add(&link{cause: a.probablyDeletedOutside(ch, applied), forces: true})
 		return
 	}
 	var suspects invert.Alternatives
@@ -107,7 +137,7 @@ func (a *analyzer) created(ch *instanceChange) {
 		suspects[0].Exact = false
 	}
 	if len(suspects) > 0 {
-		a.ask(ch, link{forces: true}, observation, []invert.Alternatives{suspects})
+		a.ask(ch, model, observation, []invert.Alternatives{suspects})
 	}
 }
 
@@ -141,12 +171,16 @@ func (a *analyzer) deleted(ch *instanceChange) {
 	}
 	for _, l := range a.levels(ch.Addr) {
 		if l.meta == nil {
-			ch.add(&link{cause: a.removedBlock(ch, l), forces: true})
+			model := a.instanceLink(ch)
+			model.cause = a.removedBlock(ch, l, model.found)
+			ch.add(&model)
 			return
 		}
 		now := a.planned.Expansion(l.in, l.meta)
 		if _, named := l.key.Name(); (l.meta.ForEach != nil) != named || (l.meta.Count != nil || named) == l.key.IsNone() {
-			ch.add(&link{cause: a.repeatedOtherwise(l), forces: true})
+			model := a.instanceLink(ch)
+			model.cause = a.repeatedOtherwise(l, model.found)
+			ch.add(&model)
 			return
 		}
 		if now.Known && now.Has(l.key) || !now.Known && l.in != ch.Addr.Module && ch.Reason != plan.NoModule {
@@ -156,7 +190,7 @@ func (a *analyzer) deleted(ch *instanceChange) {
 		if old.Has(l.key) && a.follow(ch, link{forces: true}, l.repetition.divergences()) {
 			return
 		}
-		a.ask(ch, link{forces: true}, l.repetition.observation, l.repetition.questions(old, l.key, false))
+		a.ask(ch, a.instanceLink(ch), l.repetition.observation, l.repetition.questions(old, l.key, false))
 		return
 	}
 }

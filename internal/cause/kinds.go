@@ -12,6 +12,8 @@ type Kind string
 // registry lists the kinds in the order of the manual.
 var registry = []*Definition{
 	&editKind,
+	&missingCommitKind,
+	&importKind,
 	&deferredReadKind,
 	&normalizationKind,
 	&unstableKind,
@@ -35,6 +37,8 @@ type Definition struct {
 	Verdict Verdict
 	// ProvenBy lists the evidence of which any one makes a cause proven, unless another reading fits too.
 	ProvenBy evidence.Grounds
+	// ByLine is set where the line itself is the cause, so that its last commit is to blame.
+	ByLine bool
 
 	Summary string // one sentence
 	// Detail says where the cause is located, and what proves it.

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -24,6 +25,12 @@ type link struct {
 	question *narrow.Question
 	source   *trace.Source
 	trail    *trace.Trail
+
+	// difference is nil for a link that is not about one part of an argument, and found where history was not asked.
+	difference *difference
+	found      *evidence.Finding
+	// confirmed is set once a revision bears out the question's answer, and missing where that revision is on another branch.
+	confirmed, missing bool
 
 	// stored and configured are the values at path, for a cause that starts here. They may be cty.NilVal.
 	stored, configured cty.Value
@@ -67,6 +74,11 @@ func (a *analyzer) ask(ch *instanceChange, model link, observation *narrow.Obser
 	for _, question := range questions {
 		for _, question := range a.seeThroughAnswers(ch, model, question) {
 			l := model
+			for i := range question {
+				if touched(l.revision(), &question[i]) {
+					question[i].Weight *= factorTouched
+				}
+			}
 			l.question = &narrow.Question{Suspects: question, Observation: observation}
 			a.questions = append(a.questions, l.question)
 			ch.add(&l)

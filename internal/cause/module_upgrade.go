@@ -2,8 +2,8 @@ package cause
 
 import (
 	"bytes"
+	"cmp"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,10 +37,8 @@ type download struct {
 	*config.Module
 	// outgrown is set where the state holds something that only other code can have made.
 	outgrown bool
-	// then and now are set, and moved, where the base shows that it is another version.
-	then, now Pin
-	moved     bool
-	// kept is set where the base shows that it is the same code.
+	versionChange
+	// kept is set where the base or the history shows that it is the same code.
 	kept bool
 }
 
@@ -52,7 +50,7 @@ func outermostDownloaded(module *config.Module) *config.Module {
 }
 
 func upgradePlace(module *config.Module) hcl.Range {
-	return callPlace(outermostDownloaded(module).Call)
+	return evidence.CallPlace(outermostDownloaded(module).Call)
 }
 
 // download gives what is known of the downloaded module around or equal to the given one.
@@ -64,7 +62,7 @@ func (a *analyzer) download(module *config.Module) *download {
 	module = outermostDownloaded(module)
 	if a.downloads[module] == nil {
 		a.downloads[module] = &download{Module: module}
-		a.past.compareDownload(a.downloads[module])
+		a.compareDownload(a.downloads[module])
 	}
 	return a.downloads[module]
 }
@@ -88,19 +86,19 @@ func (a *analyzer) findOutgrown() {
 	}
 }
 
-func (p *past) compareDownload(d *download) {
-	if p == nil {
-		return
+func (a *analyzer) compareDownload(d *download) {
+	d.versionChange = a.versionChange(func(v evidence.Versions) (evidence.Pin, bool) {
+		pin, called := v.Modules[d.Addr.String()]
+		return pin, called
+	})
+	ownCopy := false
+	if p := a.past; p != nil && p.Config != a.Config && p.Config.Module(d.Addr) != nil {
+		ownCopy = p.Tracks(firstFile(p.Config.Module(d.Addr)))
 	}
-	then, called := p.then.Modules[d.Addr.String()]
-	if !called {
-		return
+	if ownCopy && a.rewritten(d.Module) {
+		d.moved, d.named, d.revision = true, true, a.past.Revision
 	}
-	d.then, d.now = then, p.now.Modules[d.Addr.String()]
-	old := p.Config.Module(d.Addr)
-	ownCopy := old != nil && p.Config != p.a.Config && p.diff(firstFile(old)).Tracked
-	d.moved = d.now.Moved(then) || ownCopy && p.rewritten(d.Module)
-	d.kept = !d.moved && !p.Guessed && (ownCopy || !d.now.floats())
+	d.kept = !d.moved && (ownCopy || d.steady && !d.now.Floats())
 }
 
 func firstFile(module *config.Module) string {
@@ -114,25 +112,18 @@ func firstFile(module *config.Module) string {
 }
 
 // rewritten reports whether the base's copy of a module, or of one inside it, has other text.
-func (p *past) rewritten(module *config.Module) bool {
-	for file, text := range p.a.Config.Sources {
-		if path.Dir(file) == p.a.Config.FileName(module.Dir) && p.Config.Sources[file] != nil && !bytes.Equal(text, p.Config.Sources[file]) {
+func (a *analyzer) rewritten(module *config.Module) bool {
+	for file, text := range a.Config.Sources {
+		if path.Dir(file) == a.Config.FileName(module.Dir) && a.past.Config.Sources[file] != nil && !bytes.Equal(text, a.past.Config.Sources[file]) {
 			return true
 		}
 	}
 	for _, call := range module.Calls {
-		if call.Child != nil && p.rewritten(call.Child) {
+		if call.Child != nil && a.rewritten(call.Child) {
 			return true
 		}
 	}
 	return false
-}
-
-// pinnedFile reports whether a file belongs to a downloaded module that is as it was in the base.
-func (p *past) pinnedFile(file string) bool {
-	return slices.ContainsFunc(p.a.Config.Modules(), func(module *config.Module) bool {
-		return module.Downloaded && path.Dir(file) == p.a.Config.FileName(module.Dir) && p.a.download(module).kept
-	})
 }
 
 // upgraded reports whether a module is downloaded, and there is evidence that its code is new.
@@ -149,16 +140,17 @@ func (a *analyzer) moduleUpgrade(module *config.Module, inside hcl.Range, what s
 	d := a.download(module)
 	name := d.Addr.String()
 	c := &Cause{
-		Kind: ModuleUpgrade, grounds: evidence.Blocks.If(d.outgrown) | evidence.OldVersion.If(d.moved && !a.Base.Guessed), At: upgradePlace(module),
+		Kind: ModuleUpgrade, grounds: evidence.Blocks.If(d.outgrown) | evidence.OldVersion.If(d.moved && d.named), At: upgradePlace(module),
 		Summary: "The code of " + name + " is not what was applied",
 		Advice:  upgradeAdvice,
 	}
-	if c.Compared = d.moved; d.moved && d.then.String() != d.now.String() {
+	if c.inBase = d.named; d.moved && d.then.String() != d.now.String() {
 		c.Summary = name + " goes from " + d.then.String() + " to " + d.now.String()
-	} else if pin := VersionsOf(a.Config, nil).Modules[name]; pin.floats() && !d.now.Moved(d.then) {
+	} else if d.now.Floats() && !d.moved {
 		c.Evidence = []string{"The call does not pin one version, so init can install new code with no edit"}
 	}
 	c = a.intern("", c)
+	a.blame(c, &d.found)
 	if inside.Filename != "" {
 		what += " (" + strings.TrimPrefix(inside.Filename, a.Config.FileName(packageDir(d.Module))+"/") + ":" + strconv.Itoa(inside.Start.Line) + ")"
 	}
@@ -176,7 +168,7 @@ func packageDir(module *config.Module) string {
 // module is new and explains it better. Otherwise it is nil. A new default looks just like an input
 // that is no longer passed, and a new block like a new element of an input.
 func (a *analyzer) throughUpgrade(ch *instanceChange, l *link, best *invert.Suspect) *Cause {
-	if ch.block == nil || !a.upgraded(ch.block.Module) || a.past.touched(best) || a.past.agrees(ch, l) {
+	if ch.block == nil || !a.upgraded(ch.block.Module) || touched(cmp.Or(l.revision(), a.download(ch.block.Module).revision), best) || a.agrees(a.download(ch.block.Module).revision, ch, l.path) {
 		return nil
 	}
 	what := l.path.Pattern() + " of " + localName(ch.Addr.Resource) + " changes"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -118,7 +119,7 @@ func (a *analyzer) instanceObservations(instance addr.Instance, block *config.Re
 	var observations []*narrow.Observation
 	for _, key := range body.Keys() {
 		name, _ := key.Name()
-		if ignored(block, plan.Path{key}) {
+		if lifecycle.Ignores(block, a.Facts, plan.Path{key}) {
 			continue
 		}
 		arg := &argument{name: name, attribute: name}
@@ -134,7 +135,7 @@ func (a *analyzer) instanceObservations(instance addr.Instance, block *config.Re
 			stored = cty.NilVal
 		}
 		observation := a.valueObservation(instance, arg, stored)
-		observation.Unchanged = unchanged && !slices.ContainsFunc(block.IgnoreChanges, func(entry config.Entry) bool { return PathOf(entry.Traversal).Head() == name })
+		observation.Unchanged = unchanged && !slices.ContainsFunc(block.IgnoreChanges, func(entry config.Entry) bool { return addr.PathOf(entry.Traversal).Head() == name })
 		observations = append(observations, observation)
 	}
 	return observations

@@ -1,32 +1,27 @@
 package cause
 
 import (
-	"cmp"
+	"maps"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/history"
-	"github.com/tfblame/tfblame/internal/invert"
+	"github.com/tfblame/tfblame/internal/identity"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// Base is an earlier version of the configuration. Nothing says that it is the one that was
-// applied, so it proves an edit only where it gives the stored value.
+// Base is an earlier version of the configuration that the user named. Nothing says that it is the
+// one that was applied, so it proves an edit only where it gives the stored value.
 type Base struct {
 	// Name is what the user calls it: a revision or a directory.
 	Name   string
 	Config *config.Config
 	// Diff compares a file with its present text. It is never nil, and is asked once for each file.
 	Diff func(file string) *history.Diff
-	// Guessed is set where the user did not name it.
-	Guessed bool
 	// Plan, if set, was made from Config, and gives its inputs.
 	Plan *plan.Plan
 }
@@ -38,220 +33,100 @@ func BaseOf(name string, old, present *config.Config) *Base {
 	}}
 }
 
-// past answers questions about the Base. A nil past knows nothing.
+// past is the Base, evaluated over the state.
 type past struct {
-	*Base
-	a         *analyzer
-	tracer    *trace.Tracer
-	diffs     map[string]*history.Diff
-	then, now Versions
+	*evidence.Revision
+	Plan *plan.Plan
 }
 
 func (a *analyzer) newPast() *past {
-	if a.Base == nil {
+	base := a.Base
+	if base == nil {
 		return nil
 	}
-	p := &past{Base: a.Base, a: a, diffs: map[string]*history.Diff{}}
-	if p.Plan == nil {
-		p.tracer = a.Tracer.Earlier(p.Config)
-	} else {
+	return &past{Plan: base.Plan, Revision: evidence.NewRevision(base.Name, base.Config, base.Diff, func() *trace.World {
+		if base.Plan == nil {
+			return a.Tracer.Earlier(base.Config).Applied(nil)
+		}
 		inputs := *a.Plan
-		inputs.Variables = p.Plan.Variables
-		p.tracer = trace.New(p.Config, &inputs)
-	}
-	p.then, p.now = p.versions(), VersionsOf(a.Config, nil)
-	return p
+		inputs.Variables = base.Plan.Variables
+		return trace.New(base.Config, &inputs).Applied(nil)
+	})}
 }
 
-// world is the base over what the last apply left.
-func (p *past) world() *trace.World { return p.tracer.Applied(nil) }
-
-func (p *past) diff(file string) *history.Diff {
-	if p.diffs[file] == nil {
-		p.diffs[file] = p.Diff(file)
-	}
-	return p.diffs[file]
-}
-
-func (p *past) touches(at hcl.Range) bool {
-	return p != nil && at.Filename != "" && p.diff(at.Filename).Touches(at.Start.Line, max(at.End.Line, at.Start.Line))
-}
-
-// touched reports whether the suspect's place differs from the base's.
-func (p *past) touched(s *invert.Suspect) bool {
-	switch {
-	case p == nil || s.Kind == invert.Answer:
-		return false
-	case s.Kind == invert.Removed:
-		return p.removal(s) != history.Place{}
-	}
-	return p.touches(s.At)
-}
-
-// removal finds the line of the base that held what a suspect says is gone. It is zero if none did.
-func (p *past) removal(s *invert.Suspect) history.Place {
-	word, span := s.Name, extent(s)
-	if span.Filename == "" {
-		return history.Place{}
-	}
-	var first history.Place
-	if text, _ := value.Text(orNull(s.Old)); word == "" {
-		word = text
-	}
-	diff := p.diff(span.Filename)
-	for _, removed := range diff.Removed {
-		// A line that was edited counts as removed from just before its new form.
-		if removed.After >= span.End.Line || removed.After < span.Start.Line && (removed.After+1 != span.Start.Line || !diff.Changed(span.Start.Line)) {
-			continue
-		}
-		place := history.Place{File: span.Filename, Line: removed.Line}
-		if strings.Contains(p.Config.Line(span.Filename, removed.Line), word) {
-			return place
-		}
-		first = cmp.Or(first, place)
-	}
-	if s.Name != "" {
-		return history.Place{}
-	}
-	return first // an element may have been written as any expression
-}
-
-// extent is the collection or block from which a suspect is gone.
-func extent(s *invert.Suspect) hcl.Range {
-	at := s.At
-	if holder := s.Node.Range(); holder.Filename == at.Filename && holder.End.Line > at.Start.Line && holder.Start.Line <= at.Start.Line {
-		at.End = holder.End
-		return at
-	}
-	if at.End.Line > at.Start.Line {
-		return at
-	}
-	var blocks hclsyntax.Blocks
-	for _, call := range s.Module.Calls {
-		blocks = append(blocks, call.Block)
-	}
-	for _, resource := range s.Module.Resources {
-		blocks = append(blocks, resource.Block)
-	}
-	for _, block := range blocks {
-		if block != nil && block.TypeRange.Filename == at.Filename && block.Range().ContainsOffset(at.Start.Byte) {
-			at.End = block.Range().End
-		}
-	}
-	return at
-}
-
-// at evaluates, in a world, the part of an argument that a link is about. It is nil without a block.
+// at evaluates, in a world, the part of an argument at path. It is nil without a block.
 func (a *analyzer) at(w *trace.World, ch *instanceChange, path plan.Path) *trace.Node {
 	arg := &argument{name: path.Head(), attribute: path.Head()}
 	if a.mergesTags(ch.Addr, arg.name) {
 		arg.attribute = a.Facts.DefaultTags(ch.Addr.Type).Merged[0]
 	}
-	if n := a.evaluate(w, ch.Addr, arg); n != nil {
-		return n.At(path[1:]...)
+	for _, instance := range a.formerAddresses(ch) {
+		if n := a.evaluate(w, instance, arg); n != nil {
+			return n.At(path[1:]...)
+		}
 	}
 	return nil
 }
 
-// reproduces reports whether the base gives what was applied, where the present configuration does not.
-func (p *past) reproduces(ch *instanceChange, l *link) bool {
-	if p == nil {
+// agrees reports whether a revision gives what the present configuration does: at path, or with none
+// as to whether the instance is there. A nil revision agrees on nothing.
+func (a *analyzer) agrees(r *evidence.Revision, ch *instanceChange, path plan.Path) bool {
+	if r == nil {
 		return false
 	}
-	if l.path == nil {
-		has, known := p.has(ch)
-		return known && has == (ch.Action != plan.Create)
-	}
-	whole, part := p.a.at(p.world(), ch, l.path[:1]), p.a.at(p.world(), ch, l.path)
-	if whole == nil || !part.Value().IsWhollyKnown() || part.Failed() {
-		return false
-	}
-	if observation := l.question.Observation; observation != nil && whole.Value().IsWhollyKnown() && !value.Same(whole.Value(), p.a.at(p.a.applied, ch, l.path[:1]).Value()) {
-		if distance := observation.Measure(p.world()); !distance.Unknown && distance.Hard == 0 && (distance.Soft == 0 || !part.Value().IsNull()) {
-			return true
-		}
-	}
-	// Another part of the argument may have been pending in the base already.
-	return l.stored != cty.NilVal && value.Alike(part.Value(), l.stored) && !value.Same(part.Value(), p.a.at(p.a.applied, ch, l.path).Value())
-}
-
-// agrees reports whether the base gives what the present configuration does, where a link is about.
-func (p *past) agrees(ch *instanceChange, l *link) bool {
-	if p == nil {
-		return false
-	}
-	if l.path == nil {
-		has, known := p.has(ch)
+	if path == nil {
+		has, known := r.Has(ch.Addr)
 		return known && (ch.Action == plan.Create && has || ch.Action == plan.Delete && !has)
 	}
-	then, now := p.a.at(p.world(), ch, l.path), p.a.at(p.a.applied, ch, l.path)
-	return then != nil && now != nil && then.Value().IsWhollyKnown() && value.Same(then.Value(), now.Value()) && p.knows(now)
+	then, now := a.at(r.World(), ch, path), a.at(a.applied, ch, path)
+	return then != nil && now != nil && then.Value().IsWhollyKnown() && value.Same(then.Value(), now.Value()) && a.records(r, now)
 }
 
-// has reports whether the base gives an instance, if it can tell.
-func (p *past) has(ch *instanceChange) (has, known bool) {
-	for _, l := range steps(ch.Addr) {
-		meta, loaded := p.meta(l)
-		if !loaded || meta == nil {
-			return false, loaded
-		}
-		x := p.world().Expansion(l.in, meta)
-		if x == nil || !x.Known || !x.Has(l.key) {
-			return false, x != nil && x.Known
-		}
-	}
-	return true, true
+// records reports whether a revision holds the old text of all that a value is made from.
+func (a *analyzer) records(r *evidence.Revision, n *trace.Node) bool {
+	return a.past != nil && r == a.past.Revision && a.past.Plan != nil || a.unrecordedInput(r.Tracks, n) == ""
 }
 
-// meta finds a step's block in the base. loaded is false where its module is not at hand.
-func (p *past) meta(l level) (meta *config.Meta, loaded bool) {
-	module := p.Config.Module(l.in)
-	if module == nil {
-		return nil, false
-	}
-	for name, call := range module.Calls {
-		if "module."+name == l.name {
-			return &call.Meta, true
-		}
-	}
-	for resource, block := range module.Resources {
-		if localName(resource) == l.name {
-			return &block.Meta, true
-		}
-	}
-	return nil, true
+// plannedToo reports whether the base's own plan changes an argument as well.
+func (a *analyzer) plannedToo(ch *instanceChange, path plan.Path) bool {
+	return a.past != nil && a.past.Plan != nil && slices.ContainsFunc(a.past.Plan.Changes, func(old *plan.Change) bool {
+		head := path[:min(len(path), 1)]
+		return old.Addr == ch.Addr && old.Action != plan.NoOp && !value.Alike(value.At(old.Before.Value(), head...), value.At(old.After.Value(), head...))
+	})
 }
 
-// confirms reports whether the base gives what was applied, and the suspect's line is what changed since.
-func (p *past) confirms(ch *instanceChange, l *link, best *invert.Suspect) bool {
-	return p.touched(best) && !slices.ContainsFunc(l.question.Rivals, p.touched) && p.reproduces(ch, l)
-}
-
-// knows reports whether the base holds the old text of all that a value is made from. Git does not
-// hold an ignored file, a downloaded module or a value from the command line.
-func (p *past) knows(n *trace.Node) bool {
-	for _, literal := range n.Literals() {
-		if file := literal.Range().Filename; file != "" && !p.diff(file).Tracked && !p.pinnedFile(file) {
-			return false
-		}
-	}
-	return p.Plan != nil || !slices.ContainsFunc(n.Sources(), func(source *trace.Source) bool { return source.Kind == trace.Input })
-}
-
-// unedited reports whether the base gives an argument the value that it has now.
-func (p *past) unedited(ch *instanceChange, arg *argument) bool {
-	if p == nil || p.Guessed || p.Plan != nil {
+// cameBack reports whether the earlier plan, which has been applied, gave the part the same value as this one.
+func (a *analyzer) cameBack(d *difference) bool {
+	if a.Earlier == nil {
 		return false
 	}
-	n := p.a.evaluate(p.world(), ch.Addr, arg)
-	return n != nil && value.Same(n.Value(), arg.old.Value()) && p.knows(arg.old)
-}
-
-// edited reports whether the base gives an argument another value than it has now.
-func (p *past) edited(ch *instanceChange, arg *argument) bool {
-	if p == nil {
+	earlier := a.earlier().Change(d.ch.Addr)
+	if earlier == nil || earlier.Action == plan.NoOp || earlier.After == nil {
 		return false
 	}
-	n := p.a.evaluate(p.world(), ch.Addr, arg)
-	return n != nil && n.Value().IsWhollyKnown() && !value.Same(n.Value(), arg.old.Value())
+	path := slices.Concat(plan.Attr(d.arg.attribute), d.stablePath())
+	planned := value.At(earlier.After.Value(), path...)
+	return !value.Alike(value.At(earlier.Before.Value(), path...), planned) && value.Render(planned) == value.Render(value.At(d.arg.after, path[1:]...))
+}
+
+// relabellings gives the blocks that the base, or the last commit to have a deleted block, has under other names.
+func (a *analyzer) relabellings() identity.Relabellings {
+	all := identity.Relabellings{}
+	var revisions []*evidence.Revision
+	if a.past != nil {
+		revisions = append(revisions, a.past.Revision)
+	}
+	tried := map[addr.Resource]bool{}
+	for _, ch := range a.changes {
+		if block := ch.Addr.Static(); a.History != nil && ch.Action == plan.Delete && ch.block == nil && !tried[block] {
+			tried[block] = true
+			if found := a.searchInstance(ch); found.Testimony == evidence.Behind && !slices.Contains(revisions, found.Revision) {
+				revisions = append(revisions, found.Revision)
+			}
+		}
+	}
+	for _, r := range revisions {
+		maps.Copy(all, identity.Relabelled(r.Config, a.Config))
+	}
+	return all
 }

@@ -1,10 +1,8 @@
 package cause
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/invert"
@@ -28,10 +26,8 @@ var providerUpgradeKind = Definition{
 
 // A providerVersion is what is known of the version of a resource's provider.
 type providerVersion struct {
-	name      string
-	then, now Pin
-	// moved is set where the base has another version.
-	moved bool
+	name string
+	versionChange
 	// predates is the change by which the state shows that an older version wrote it, or nil.
 	predates *facts.VersionChange
 }
@@ -48,11 +44,10 @@ func (a *analyzer) providerVersion(ch *instanceChange) *providerVersion {
 		return v
 	}
 	_, name, _ := strings.Cut(source, "/")
-	v := &providerVersion{name: name, now: VersionsOf(a.Config, nil).Providers[source], predates: a.predated(source)}
-	if a.past != nil {
-		v.then = a.past.then.Providers[source]
-		v.moved = v.now.Moved(v.then)
-	}
+	v := &providerVersion{name: name, predates: a.predated(source), versionChange: a.versionChange(func(v evidence.Versions) (evidence.Pin, bool) {
+		pin, has := v.Providers[source]
+		return pin, has
+	})}
 	a.providers[source] = v
 	return v
 }
@@ -77,7 +72,7 @@ func (v *providerVersion) upgraded() bool { return v.moved || v.predates != nil 
 
 // brings reports whether the upgrade passes the version that made a change.
 func (v *providerVersion) brings(change facts.VersionChange) bool {
-	return v.moved && change.Between(v.then.number(), v.now.number()) || v.predates != nil && change.Since == v.predates.Since
+	return v.moved && change.Between(v.then.Number(), v.now.Number()) || v.predates != nil && change.Since == v.predates.Since
 }
 
 // knownChange returns the change of behaviour that covers a path, and whether the upgrade brings it.
@@ -88,7 +83,7 @@ func (a *analyzer) knownChange(ch *instanceChange, path plan.Path) (change *fact
 		if change.Fills || change.Argument == "" || !strings.HasPrefix(path.Pattern()+".", change.Argument+".") {
 			continue
 		}
-		if v.brings(change) || change.AppliesTo(v.now.number()) && (v.then.number() == "" || a.Base.Guessed) {
+		if v.brings(change) || change.AppliesTo(v.now.Number()) && (v.then.Number() == "" || a.past == nil) {
 			return &change, v.brings(change)
 		}
 	}
@@ -101,7 +96,7 @@ func (a *analyzer) upgradeCause(ch *instanceChange, documented bool, what string
 		Kind: ProviderUpgrade, At: v.now.At, Advice: "read the provider's upgrade guide; to keep an old default, write it out",
 		Summary: "The " + v.name + " provider is newer than the one that was applied, and plans differently",
 	}
-	if c.Compared = v.moved; v.moved {
+	if c.inBase = v.named; v.moved {
 		c.Summary = "The " + v.name + " provider goes from " + v.then.String() + " to " + v.now.String() + ", and plans differently"
 	} else {
 		c.Evidence = []string{"A version before " + v.predates.Since + " wrote the state: it lacks " + v.predates.Argument}
@@ -110,19 +105,20 @@ func (a *analyzer) upgradeCause(ch *instanceChange, documented bool, what string
 		c.At = lock.At
 	}
 	c = a.intern(v.name, c)
-	c.grounds |= evidence.OldVersion.If(documented && (v.predates != nil || !a.Base.Guessed))
+	c.grounds |= evidence.OldVersion.If(documented && (v.predates != nil || v.named))
 	c.cite(what)
+	a.blame(c, &v.found)
 	return c
 }
 
 // providerUpgrade returns the cause for what looks like an edit, if the provider's version changed
 // and the suspect's line did not. Otherwise it is nil.
 func (a *analyzer) providerUpgrade(ch *instanceChange, l *link, best *invert.Suspect) *Cause {
-	if !a.providerVersion(ch).upgraded() || l.path == nil || best != nil && a.past.touched(best) || a.past.plannedToo(ch, l.path) {
+	if l.path == nil || l.confirmed || !a.providerVersion(ch).upgraded() || best != nil && touched(l.revision(), best) || a.plannedToo(ch, l.path) {
 		return nil
 	}
-	unedited := a.past.agrees(ch, l)
-	if n := a.at(a.applied, ch, l.path); !unedited && a.past != nil && !a.Base.Guessed && n != nil && a.past.knows(n) {
+	unedited := a.agrees(a.providerVersion(ch).revision, ch, l.path)
+	if n := a.at(a.applied, ch, l.path); !unedited && a.past != nil && n != nil && a.records(a.past.Revision, n) {
 		return nil
 	}
 	if change, brought := a.knownChange(ch, l.path); brought {
@@ -132,7 +128,7 @@ func (a *analyzer) providerUpgrade(ch *instanceChange, l *link, best *invert.Sus
 	switch {
 	case !unedited || !a.providerVersion(ch).moved:
 		return nil
-	case a.Base.Plan != nil:
+	case a.past != nil && a.past.Plan != nil:
 		return a.upgradeCause(ch, false, what+" changes, though it is configured as in the older plan, which left it alone")
 	case a.at(a.applied, ch, l.path).Value().IsNull():
 		return a.upgradeCause(ch, false, what+" changes, though neither configuration sets it")
@@ -140,17 +136,9 @@ func (a *analyzer) providerUpgrade(ch *instanceChange, l *link, best *invert.Sus
 	return nil
 }
 
-// plannedToo reports whether the base's own plan changes an argument as well.
-func (p *past) plannedToo(ch *instanceChange, path plan.Path) bool {
-	return p != nil && p.Plan != nil && slices.ContainsFunc(p.Plan.Changes, func(old *plan.Change) bool {
-		head := path[:min(len(path), 1)]
-		return old.Addr == ch.Addr && old.Action != plan.NoOp && !value.Alike(value.At(old.Before.Value(), head...), value.At(old.After.Value(), head...))
-	})
-}
-
 // upgradeAlone returns the cause for a change that nothing else explains, if a version changed. Otherwise it is nil.
 func (a *analyzer) upgradeAlone(ch *instanceChange, path plan.Path) *Cause {
-	if ch.block == nil || ch.Action == "" || a.past.plannedToo(ch, path) {
+	if ch.block == nil || ch.Action == "" || a.plannedToo(ch, path) {
 		return nil
 	}
 	changed := ch.Action == plan.Update || ch.Action == plan.Replace
@@ -162,10 +150,10 @@ func (a *analyzer) upgradeAlone(ch *instanceChange, path plan.Path) *Cause {
 	}
 	switch {
 	case changed && brought:
-		return a.upgradeCause(ch, unset || a.past.agrees(ch, &link{path: path}), change.Summary)
+		return a.upgradeCause(ch, unset || a.agrees(a.providerVersion(ch).revision, ch, path), change.Summary)
 	case unset && a.providerVersion(ch).upgraded():
 		return a.upgradeCause(ch, false, path.Pattern()+" of "+ch.Addr.Type+" gets a default that the state does not have")
-	case a.upgraded(ch.block.Module) && !a.past.agrees(ch, &link{path: path}):
+	case a.upgraded(ch.block.Module) && !a.agrees(a.download(ch.block.Module).revision, ch, path):
 		return a.moduleUpgrade(ch.block.Module, ch.place(path), localName(ch.Addr.Resource)+" changes")
 	}
 	return nil
@@ -175,31 +163,23 @@ func (a *analyzer) upgradeAlone(ch *instanceChange, path plan.Path) *Cause {
 func (a *analyzer) noteVersionChange(ch *instanceChange, path plan.Path, drift *Cause) {
 	change, brought := a.knownChange(ch, path)
 	switch {
-	case brought && !a.past.plannedToo(ch, path):
+	case brought && !a.plannedToo(ch, path):
 		ch.add(&link{path: path, cause: a.upgradeCause(ch, true, change.Summary)})
 	case change != nil:
-		drift.Evidence = append(drift.Evidence, change.Summary)
+		drift.cite(change.Summary)
 	}
 }
 
-// fromPast lets the base and the upgrades have their say on a question. It returns the cause where that is no edit of its best suspect.
-func (a *analyzer) fromPast(ch *instanceChange, l *link) *Cause {
-	a.past.settle(ch, l)
-	best := l.question.Best
-	if c := a.past.unignored(ch, l); c != nil {
-		return c
+// upgradedProvider is the cause for a difference that no edit explains, where the provider's version changed.
+func (a *analyzer) upgradedProvider(d *difference) *Cause {
+	what := d.path.Pattern() + " of " + d.ch.Addr.Type + " changes, though no commit changed what the configuration gives for it"
+	change, brought := a.knownChange(d.ch, d.path)
+	if brought {
+		what = change.Summary
 	}
-	if c := a.providerUpgrade(ch, l, best); c != nil || best == nil || best.Kind == invert.Answer {
-		return c
+	c := a.upgradeCause(d.ch, brought, what)
+	if !brought {
+		c.cite("The difference may instead be older than the upgrade: the API's own spelling, or a change from outside")
 	}
-	if !best.Module.Downloaded {
-		return a.throughUpgrade(ch, l, best)
-	}
-	// A lookup's old answer holds defaults and positions that its arguments never had.
-	if d := a.download(best.Module); ch.Addr.Mode == addr.Managed && a.past.agrees(ch, l) && (d.moved || !a.Base.Guessed && !d.outgrown) {
-		c := a.unexplained(ch, l.path)
-		c.cite(a.Base.Name + " gives the same value, so the change is not new since then")
-		return c
-	}
-	return nil
+	return c
 }

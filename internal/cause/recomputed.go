@@ -12,7 +12,7 @@ import (
 const Recomputed Kind = "recomputed"
 
 var recomputedKind = Definition{
-	Name: Recomputed, Verdict: Review, ProvenBy: evidence.Traced,
+	Name: Recomputed, Verdict: Review, ProvenBy: evidence.Traced, ByLine: true,
 	Summary: "An update in place makes an attribute unknown, and that alone replaces something else.",
 	Detail:  "It lies at the reference to the attribute.",
 	Example: `resource "random_id" "suffix" {

@@ -6,12 +6,10 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/value"
 )
 
 // storedInstances lists what the last apply left, under the addresses that it has now.
@@ -109,35 +107,6 @@ func (a *analyzer) storedKeys(resource addr.Resource, block *config.Resource) []
 	}
 	slices.SortFunc(keys, addr.Key.Compare)
 	return slices.Compact(keys)
-}
-
-// identifiers are the attributes by which one object names another.
-var identifiers = []string{"id", "arn", "name"}
-
-func (a *analyzer) indexIdentities() map[string][]addr.Instance {
-	index := map[string][]addr.Instance{}
-	add := func(instance addr.Instance, object *plan.Object) {
-		for _, name := range identifiers {
-			if text, _ := value.Text(value.Attr(object.Value(), name)); text != "" && !slices.Contains(index[text], instance) && len(index[text]) < observedPerBlock {
-				index[text] = append(index[text], instance)
-			}
-		}
-	}
-	for _, ch := range a.changes {
-		add(ch.Addr, ch.Before)
-	}
-	for _, instance := range sortedInstances(a.Plan.Prior) {
-		add(instance, a.Plan.Prior[instance])
-	}
-	return index
-}
-
-// live returns an instance's attributes after the refresh.
-func (a *analyzer) live(instance addr.Instance) cty.Value {
-	if ch := a.byAddr[instance]; ch != nil && ch.Before != nil {
-		return ch.Before.Value()
-	}
-	return a.Plan.Prior[instance].Value()
 }
 
 func sortedInstances(state plan.State) []addr.Instance {

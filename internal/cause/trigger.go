@@ -17,7 +17,7 @@ import (
 const Trigger Kind = "trigger"
 
 var triggerKind = Definition{
-	Name: Trigger, Verdict: Avoidable, ProvenBy: evidence.Stated, detect: (*analyzer).triggered,
+	Name: Trigger, Verdict: Avoidable, ProvenBy: evidence.Stated, ByLine: true, detect: (*analyzer).triggered,
 	Summary: "replace_triggered_by names a whole resource that is merely updated.",
 	Detail: "It lies at the entry. A resource whose purpose is to trigger others, such as terraform_data, is no cause: the chain goes on through it. " +
 		"Where the replacement runs a provisioner, it looks meant, and the verdict is review.",
@@ -49,7 +49,7 @@ func (a *analyzer) triggerSources(ch *instanceChange, entry *config.Entry) []*tr
 		expr = entry.Expr
 	}
 	return slices.DeleteFunc(a.planned.Eval(ch.Addr, expr).Sources(), func(source *trace.Source) bool {
-		return source.Kind != trace.Attribute || source.Instance.Mode != addr.Managed || source.Instance.Type != PathOf(entry.Traversal).Head()
+		return source.Kind != trace.Attribute || source.Instance.Mode != addr.Managed || source.Instance.Type != addr.PathOf(entry.Traversal).Head()
 	})
 }
 

@@ -66,7 +66,7 @@ func (a *analyzer) ignoring(ch *instanceChange, asked plan.Path) (masks []Mask) 
 		}
 	}
 	for _, entry := range ch.block.IgnoreChanges {
-		if path := PathOf(entry.Traversal); len(path) > 0 {
+		if path := addr.PathOf(entry.Traversal); len(path) > 0 {
 			add(path, entry.Expr.Range())
 		}
 	}
@@ -91,13 +91,13 @@ func (a *analyzer) unmanaged(ch *instanceChange, asked plan.Path) (masks []Mask)
 		set := a.planned.Body(ch.Addr).Member(key).Value()
 		// A dynamic block with no elements is as good as left out.
 		unset := set.IsNull() || ch.block.Body.Attributes[name] == nil && value.Empty(set)
-		if value.Empty(live) || !unset || known && !schema.OptionalComputed && !schema.Block || ch.ignores(path) || !value.Same(live, value.At(ch.After.Value(), key)) {
+		if value.Empty(live) || !unset || known && !schema.OptionalComputed && !schema.Block || a.ignores(ch, path) || !value.Same(live, value.At(ch.After.Value(), key)) {
 			continue
 		}
 		// Children that have resources of their own are managed there.
 		children := slices.DeleteFunc(a.Facts.Ownerships(ch.Addr.Type), func(o facts.Ownership) bool { return o.Parent != ch.Addr.Type || o.Argument != name })
 		inline := len(children) > 0 && !slices.ContainsFunc(children, func(o facts.Ownership) bool { return len(a.kept(o.Child)) > 0 })
-		wasSet := a.past != nil && a.past.world().Body(ch.Addr) != nil && !value.Empty(a.past.world().Body(ch.Addr).Member(key).Value())
+		wasSet := a.past != nil && a.past.World().Body(ch.Addr) != nil && !value.Empty(a.past.World().Body(ch.Addr).Member(key).Value())
 		if asked == nil && !inline && !wasSet {
 			continue
 		}

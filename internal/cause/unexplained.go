@@ -33,10 +33,12 @@ func (a *analyzer) unexplained(ch *instanceChange, path plan.Path) *Cause {
 	case ch.block == nil:
 		c.Evidence = []string{"The configuration has no such block, or its module is not installed"}
 		c.Advice = "pass the saved plan, which holds all the source, or run init in the configuration that was planned"
-	case a.Plan.Form != plan.Saved:
+	case a.Plan.Form != plan.Saved && a.readsLookups(ch):
 		c.Advice = "pass the saved plan, which holds the old values of data sources"
-	case a.Base == nil:
-		c.Advice = "pass --base with the last applied revision, or --previous with the plan that was last applied"
+	case a.Plan.Partial():
+		c.Advice = "pass the saved plan, which holds the values that plan text hides"
+	case a.Base == nil && a.History == nil:
+		c.Advice = "pass --base-dir with the configuration that was last applied, or --previous with the plan that was last applied"
 	default:
 		c.Advice = "pass --previous with the plan that was last applied, to see whether the change comes back"
 	}
@@ -52,9 +54,14 @@ func (a *analyzer) undecided(ch *instanceChange, l *link) *Cause {
 			c.Alternatives = append(c.Alternatives, rival.At)
 		}
 		c.Evidence = append(c.Evidence, "The configuration gives another value than was applied, but the old value does not tell which of several lines was edited")
-		if a.Base == nil {
-			c.Advice = "pass --base with the last applied revision"
+		if a.Base == nil && a.History == nil {
+			c.Advice = "run it in the git checkout, or pass --base-dir with the configuration that was last applied"
 		}
 	}
 	return c
+}
+
+func (a *analyzer) readsLookups(ch *instanceChange) bool {
+	body := a.planned.Body(ch.Addr)
+	return body != nil && len(a.feeding(a.planned, body)) > 1
 }

@@ -13,7 +13,7 @@ import (
 const Unstable Kind = "unstable"
 
 var unstableKind = Definition{
-	Name: Unstable, Verdict: Avoidable, ProvenBy: evidence.Traced,
+	Name: Unstable, Verdict: Avoidable, ProvenBy: evidence.Traced, ByLine: true,
 	Summary: "A function gives a new value on each run.",
 	Detail: "These are timestamp, plantimestamp, uuid and bcrypt. It lies at the call. " +
 		"Where the value reaches a provisioner or a trigger, the job looks meant to run on every apply, and the verdict is review.",

@@ -43,7 +43,8 @@ type analysed struct {
 
 // analyse explains one plan. It may run for several stacks at once.
 func (p *past) analyse(s stack, in explain.Input) (analysed, error) {
-	h := &hindsight{past: p, stack: s, in: in}
+	h := &pastLoader{past: p, stack: s, in: in}
+	defer func() { h.repo.Close() }()
 	if err := h.open(); err != nil {
 		return analysed{}, err
 	}
@@ -54,10 +55,10 @@ func (p *past) analyse(s stack, in explain.Input) (analysed, error) {
 		}
 		h.in.Earlier = earlier
 	}
-	analysis := h.run()
+	analysis := explain.Run(h.in)
 	result := analysed{analysis, analysis.Report()}
 	result.report.Root = rootOf(s.dir)
-	if err := analysis.Blame(result.report, h.repo, h.revision); err != nil {
+	if err := analysis.Blame(result.report); err != nil {
 		h.warn("Some lines have no blame: %v", err)
 	}
 	result.report.Warnings = append(result.report.Warnings, h.warnings...)

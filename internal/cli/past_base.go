@@ -6,31 +6,32 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/explain"
 	"github.com/tfblame/tfblame/internal/history"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
-// hindsight gathers the past of one stack.
-type hindsight struct {
+// pastLoader loads what came before one stack's plan.
+type pastLoader struct {
 	*past
 	stack
 	in explain.Input
-	// repo is nil without git, and revision where the base is not from git.
+	// repo is nil without git.
 	repo     *history.Repo
-	revision *history.Revision
 	warnings []string
 }
 
-func (h *hindsight) warn(format string, args ...any) {
+func (h *pastLoader) warn(format string, args ...any) {
 	h.warnings = append(h.warnings, fmt.Sprintf(format, args...))
 }
 
 // open finds the repository and the base. Only what the user asked for by a flag can fail.
-func (h *hindsight) open() (err error) {
+func (h *pastLoader) open() (err error) {
 	if h.in.Config == nil {
 		if h.base+h.baseDir != "" {
 			h.warn("The base is not used, since there is no configuration to compare with it")
@@ -40,6 +41,11 @@ func (h *hindsight) open() (err error) {
 	if !h.noGit {
 		h.repo, err = history.Open(h.in.Config.Dir)
 	}
+	if h.repo != nil && slices.ContainsFunc(h.in.Plan.Changes, acts) {
+		h.in.Checkout = &evidence.Checkout{Repo: h.repo, Options: h.options, Planned: h.planned(), Load: func(options config.Options) (*config.Config, error) {
+			return loadConfig(h.dir, options, h.in.Plan)
+		}}
+	}
 	switch {
 	case h.base != "" && h.repo == nil:
 		return fmt.Errorf("--base: %w", cmp.Or(err, fmt.Errorf("%s is in no git repository, or git is not installed; --base-dir needs neither", h.dir)))
@@ -48,55 +54,44 @@ func (h *hindsight) open() (err error) {
 		if err != nil {
 			return fmt.Errorf("--base: %w", err)
 		}
-		h.useRevision(revision, false)
+		h.useRevision(revision)
 	case h.baseDir != "":
 		return h.useDirectory()
 	case err != nil:
 		h.warn("The git history is left out: %v", err)
-	// Where the checkout is not the one that was planned, its history may be newer than the plan.
-	case h.repo != nil && h.in.Base == nil && len(h.in.Config.Stale) == 0 && slices.ContainsFunc(h.in.Plan.Changes, acts):
-		h.useRevision(h.repo.Preceding(h.in.Config.Sources), true)
 	}
 	return nil
 }
 
 func acts(change *plan.Change) bool { return change.Action != plan.NoOp }
 
-func (h *hindsight) useRevision(revision *history.Revision, guessed bool) {
-	if revision == nil {
-		return
+// planned is when the plan was made. Plan text does not say, but one that is committed is older than its commit.
+func (h *pastLoader) planned() time.Time {
+	if made, err := time.Parse(time.RFC3339, h.in.Plan.Timestamp); err == nil {
+		return made.Add(time.Second) // both times are cut to the second
 	}
-	present := h.in.Config
-	old, err := loadConfig(h.dir, revision.Options(present, h.options), h.in.Plan)
-	if err != nil && !errors.Is(err, config.ErrNoConfiguration) {
-		if !guessed {
-			h.warn("--base is not used: %v", err)
-		}
-		return
+	if h.in.Plan.File == "" {
+		return time.Time{}
 	}
-	h.revision, h.in.Base = revision, &cause.Base{Name: h.base, Config: orEmpty(old), Guessed: guessed, Diff: func(file string) *history.Diff {
-		diff, err := revision.Diff(file, present.Sources[file])
-		if err != nil {
-			return &history.Diff{}
-		}
-		return diff
-	}}
-	if guessed {
-		h.in.Base.Name = fmt.Sprintf("Commit %.7s", revision.Hash)
-	}
+	return h.repo.Added(h.in.Plan.File)
 }
 
-// orEmpty stands in for a root module that is newer than the base.
-func orEmpty(old *config.Config) *config.Config {
-	if old == nil {
-		return &config.Config{Root: &config.Module{Dir: "."}, Sources: map[string][]byte{}}
+func (h *pastLoader) useRevision(revision *history.Revision) {
+	present := h.in.Config
+	old, err := loadConfig(h.dir, revision.Options(present, h.options), h.in.Plan)
+	if errors.Is(err, config.ErrNoConfiguration) {
+		old, err = evidence.Empty(), nil
 	}
-	return old
+	if err != nil {
+		h.warn("--base is not used: %v", err)
+		return
+	}
+	h.in.Base = &cause.Base{Name: h.base, Config: old, Diff: evidence.DiffFrom(revision, present)}
 }
 
 // useDirectory takes --base-dir for the top of the repository, for the working directory or for
 // the root module: whichever first leads to a configuration.
-func (h *hindsight) useDirectory() error {
+func (h *pastLoader) useDirectory() error {
 	if !isDirectory(h.baseDir) {
 		return fmt.Errorf("--base-dir %s is not a directory", h.baseDir)
 	}
@@ -122,31 +117,4 @@ func (h *hindsight) useDirectory() error {
 		return nil
 	}
 	return fmt.Errorf("--base-dir %s holds no configuration for %s", h.baseDir, h.dir)
-}
-
-// run analyses the plan. Where the state shows an upgrade that is older than the guessed base, it
-// does so again from before the commit that made it.
-func (h *hindsight) run() *explain.Analysis {
-	analysis := explain.Run(h.in)
-	if h.revision == nil || !h.in.Base.Guessed {
-		return analysis
-	}
-	for _, c := range analysis.Causes {
-		if c.Compared || !c.Proven || c.Kind != cause.ModuleUpgrade {
-			continue
-		}
-		place := history.Place{File: c.At.Filename, Line: c.At.Start.Line}
-		blames, _ := h.repo.Blame([]history.Place{place}, h.in.Config.Sources) // the report's own blame tells of a failure
-		if earlier, err := h.repo.At(blames[place].Commit.Hash + "^"); err == nil {
-			first := *h
-			h.useRevision(earlier, true)
-			again := explain.Run(h.in)
-			if slices.ContainsFunc(again.Causes, func(other *cause.Cause) bool { return other.At == c.At && other.Compared }) {
-				return again
-			}
-			*h = first
-		}
-		break
-	}
-	return analysis
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/explain"
 	"github.com/tfblame/tfblame/internal/history"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -34,11 +35,11 @@ func (r runs) versions() (found []report.RunDifference) {
 	if old, now := r.older.Plan.Version, r.newer.Plan.Version; old != "" && now != "" && old != now {
 		found = append(found, report.RunDifference{Kind: "terraform", Summary: "The version of Terraform or OpenTofu", Before: old, After: now})
 	}
-	old, now := cause.VersionsOf(nil, r.older.Plan), cause.VersionsOf(r.newer.Config, r.newer.Plan)
+	old, now := evidence.VersionsOf(nil, r.older.Plan), evidence.VersionsOf(r.newer.Config, r.newer.Plan)
 	if r.ownConfiguration() {
-		old = cause.VersionsOf(r.older.Config, nil)
+		old = evidence.VersionsOf(r.older.Config, nil)
 	}
-	add := func(kind string, old, now map[string]cause.Pin) {
+	add := func(kind string, old, now map[string]evidence.Pin) {
 		for _, name := range slices.Sorted(maps.Keys(now)) {
 			if then, known := old[name]; known && now[name].Moved(then) {
 				found = append(found, report.RunDifference{

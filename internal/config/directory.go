@@ -176,3 +176,16 @@ func without(body *hclsyntax.Body, names ...string) *hclsyntax.Body {
 	}
 	return rest
 }
+
+// IsModuleFile reports whether a file of this name can be part of a module.
+func IsModuleFile(name string) bool {
+	_, language := splitName(name)
+	return language != ""
+}
+
+// AltersSiblings reports whether a file of this name changes what other files in its directory give,
+// merely by being there.
+func AltersSiblings(name string) bool {
+	_, language := splitName(name)
+	return isOverride(name) || language == ".tofu" || strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
+}

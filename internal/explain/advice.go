@@ -38,7 +38,7 @@ func (a *Analysis) harmlessAdvice() {
 		for _, start := range c.Starts {
 			if cure := a.storedValueCure(start.Change); cure != "" && len(start.Path) > 0 && slices.ContainsFunc(start.Change.ReplacePaths, start.Path.Overlaps) {
 				// What the other branch of history has is to be merged, not written again.
-				if c.Kind != "missing-commit" {
+				if c.Kind != cause.MissingCommit {
 					c.Advice = otherwise(cure, c.Advice)
 				}
 				break

@@ -3,7 +3,9 @@ package explain
 
 import (
 	"github.com/tfblame/tfblame/internal/cause"
+	"github.com/tfblame/tfblame/internal/check"
 	"github.com/tfblame/tfblame/internal/config"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/hazard"
@@ -18,6 +20,8 @@ type Input struct {
 	Plan   *plan.Plan
 	Config *config.Config
 	Facts  *facts.Facts
+	// Checkout is the git repository that holds Config.
+	Checkout *evidence.Checkout
 	// Base is an earlier configuration.
 	Base *cause.Base
 	// Earlier is a plan that has been applied since.
@@ -37,6 +41,8 @@ type Analysis struct {
 	Warnings []string
 	// Borrowed is set by a caller that knows Config to be newer than the plan.
 	Borrowed bool
+
+	history *evidence.History
 }
 
 // Run finds the causes and the hazards of a plan.
@@ -47,13 +53,15 @@ func Run(in Input) *Analysis {
 		a.Secrets.Earlier(in.Base.Config, in.Base.Plan)
 	}
 	a.Secrets.Earlier(nil, in.Earlier)
+	causes := cause.Input{Index: a.Index, Plan: in.Plan, Facts: in.Facts, Secrets: a.Secrets, Config: in.Config, Base: in.Base, Earlier: in.Earlier}
 	if in.Config != nil {
 		a.Graph, a.Tracer = graph.New(in.Config), trace.New(in.Config, in.Plan)
+		a.history = evidence.NewHistory(in.Checkout, in.Config, in.Plan, a.Index, in.Facts, a.Tracer)
+		a.history.OnFound(func(old *config.Config) { a.Secrets.Earlier(old, nil) })
+		causes.Graph, causes.Tracer, causes.History = a.Graph, a.Tracer, a.history
+		causes.CoOwners = check.NewOwners(in.Config, in.Facts, a.Graph, a.Tracer).Of
 	}
-	a.Result = cause.Find(cause.Input{
-		Index: a.Index, Plan: in.Plan, Facts: in.Facts, Secrets: a.Secrets, Config: in.Config, Graph: a.Graph, Tracer: a.Tracer,
-		Base: in.Base, Earlier: in.Earlier,
-	})
+	a.Result = cause.Find(causes)
 	hazards := hazard.Input{Plan: in.Plan, Index: a.Index, Facts: in.Facts, Config: in.Config, Show: a.Secrets.Show, Redact: a.Secrets.Redact}
 	if in.Config != nil {
 		hazards.Planned = a.Tracer.Planned()

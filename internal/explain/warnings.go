@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
@@ -28,7 +30,14 @@ func (a *Analysis) warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("The configuration does not match the plan: it lacks the block of %s, and of %d changes in all. Is --dir right?", first, count))
 	}
 	if a.Plan.Partial() && len(a.Changes) > 0 {
-		warnings = append(warnings, "Plan text leaves out unchanged values, most drift and the old answers of data sources. A saved plan (plan -out) gives surer causes")
+		lacks := "unchanged values and most drift"
+		if slices.ContainsFunc(a.Config.Resources(), func(block *config.Resource) bool { return block.Addr.Mode == addr.Data }) {
+			lacks = "unchanged values, most drift and the old answers of data sources"
+		}
+		warnings = append(warnings, "Plan text leaves out "+lacks+". A saved plan (plan -out) gives surer causes")
+	}
+	if a.history.StoppedEarly() {
+		warnings = append(warnings, "The search of the git history stopped at its limit, so some edits are neither confirmed nor ruled out. --base names the revision that was applied")
 	}
 	if a.Tracer.Exhausted() {
 		warnings = append(warnings, "Some expressions were too large or too deep to evaluate, and were taken as unknown. They passed the limit on "+strings.Join(a.Tracer.Limits(), ", and on "))

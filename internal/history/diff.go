@@ -23,6 +23,7 @@ type Diff struct {
 type RemovedLine struct {
 	Line  int // in the revision
 	After int // the last present line that it followed, or 0
+	Text  string
 }
 
 // Changed reports whether a present line is new or edited.
@@ -58,12 +59,16 @@ func (d *Diff) Touches(first, last int) bool {
 func (d *Diff) Differs() bool { return len(d.Removed) > 0 || slices.Contains(d.origins, -1) }
 
 // First is the first present line that is edited, or that follows a removed one.
-func (d *Diff) First() int {
-	line := slices.Index(d.origins, -1) + 1
-	if len(d.Removed) > 0 && (line == 0 || d.Removed[0].After < line) {
-		line = d.Removed[0].After + 1
+func (d *Diff) First() int { return max(d.FirstIn(1, len(d.origins)+1), 1) }
+
+// FirstIn is First among the lines first to last. It gives 0 where none of them differs.
+func (d *Diff) FirstIn(first, last int) int {
+	for line := first; line <= min(last, len(d.origins)+1); line++ {
+		if _, follows := slices.BinarySearchFunc(d.Removed, line-1, func(removed RemovedLine, after int) int { return removed.After - after }); follows || d.Changed(line) {
+			return min(line, len(d.origins))
+		}
 	}
-	return max(min(line, len(d.origins)), 1)
+	return 0
 }
 
 // Lost reports whether any of the revision's lines first to last is edited or gone.
@@ -85,7 +90,7 @@ func (d *Diff) Nearest(old int) int {
 // Diff compares a file with its present text, which is nil for a file that is gone. It follows a
 // committed rename.
 func (v *Revision) Diff(file string, present []byte) (*Diff, error) {
-	wanted, inside := v.repo.below(v.repo.absolute(file))
+	wanted, inside := v.below(file)
 	if !inside || isDownload(wanted) {
 		return &Diff{}, nil
 	}
@@ -108,9 +113,9 @@ func (v *Revision) Diff(file string, present []byte) (*Diff, error) {
 	return Compare(old, present), nil
 }
 
-// findRenames maps each path in HEAD to the one that the file had in the revision.
-func (v *Revision) findRenames() map[string]string {
-	output, _ := v.repo.git("", "diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", v.Hash, "HEAD", "--")
+// renames maps each path in the later commit to the one that the file had in the earlier.
+func (r *Repo) renames(earlier, later string) map[string]string {
+	output, _ := r.git("", "diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", earlier, later, "--")
 	former := map[string]string{}
 	for records := fields(output); len(records) >= 3; records = records[3:] {
 		former[records[2]] = records[1]
@@ -125,7 +130,7 @@ func Compare(old, present []byte) *Diff {
 	next, after := 0, 0
 	removeUpTo := func(end int) {
 		for ; next < end; next++ {
-			diff.Removed = append(diff.Removed, RemovedLine{Line: next + 1, After: after})
+			diff.Removed = append(diff.Removed, RemovedLine{Line: next + 1, After: after, Text: oldLines[next]})
 		}
 	}
 	for i, origin := range diff.origins {

@@ -1,5 +1,5 @@
-// Package history reads a git repository: who last changed a line, and what the files held at an
-// earlier revision.
+// Package history reads a git repository: who last changed a line, which commits touched a file, and
+// what the files held at an earlier revision.
 //
 // It asks git only about committed objects and compares them with the present text itself. Git's
 // own view of the work tree would run the filters and monitors that a repository's configuration
@@ -9,27 +9,50 @@
 package history
 
 import (
-	"bytes"
-	"context"
-	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 )
 
-const timeout = time.Minute
-
-// Repo is the repository that holds a root module.
+// Repo is the repository that holds a root module. It is not safe for concurrent use.
 type Repo struct {
 	Top    string // the top of the work tree, with links resolved
 	Prefix string // the root module's path below Top, with forward slashes; "." at the top
 
-	trees sync.Map // listings by object name, which revisions mostly share
+	objects *process                     // git cat-file, once an object is asked for
+	trees   map[string]map[string]object // listings by object name, which revisions mostly share
+	ignores map[string]bool
+	places  map[string][]string
+	logs    []*log
+	// submodules are by their top.
+	submodules map[string]*Repo
+}
+
+// Close ends the git processes that serve the repository. A later question starts them again.
+func (r *Repo) Close() {
+	if r == nil {
+		return
+	}
+	r.objects.stop()
+	for _, l := range r.logs {
+		l.git.stop()
+	}
+	for _, submodule := range r.submodules {
+		submodule.Close()
+	}
+	r.objects, r.logs = nil, nil
+}
+
+func (r *Repo) submodule(top string) *Repo {
+	if r.submodules == nil {
+		r.submodules = map[string]*Repo{}
+	}
+	if r.submodules[top] == nil {
+		r.submodules[top] = &Repo{Top: top, Prefix: "."}
+	}
+	return r.submodules[top]
 }
 
 // Open finds the repository that holds dir. It gives nil and no error where there is none, or no git.
@@ -77,45 +100,6 @@ func topOf(dir string) string {
 	}
 }
 
-// inherited are the variables with which a git hook would point git at another repository, and
-// those that change how it reads a path.
-var inherited = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
-	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
-}
-
-func (r *Repo) git(input string, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	settings := []string{"--no-pager", "-c", "core.fsmonitor=false", "-c", "i18n.logOutputEncoding=UTF-8"}
-	command := exec.CommandContext(ctx, "git", append(settings, args...)...) //nolint:gosec // no shell, and no argument of the user's starts with "-"
-	command.Dir, command.Stdin, command.WaitDelay = r.Top, strings.NewReader(input), time.Second
-	command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains(inherited, name)
-	})
-	// With no protocol allowed, a partial clone cannot fetch what it lacks.
-	command.Env = append(command.Env, "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
-	output, err := command.Output()
-	if failure, ok := errors.AsType[*exec.ExitError](err); ok && len(failure.Stderr) > 0 {
-		reason, _, _ := bytes.Cut(failure.Stderr, []byte("\n"))
-		err = errors.New(string(reason))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return output, nil
-}
-
-func (r *Repo) line(args ...string) (string, error) {
-	output, err := r.git("", args...)
-	return strings.TrimSpace(string(output)), err
-}
-
-func fields(output []byte) []string {
-	return strings.FieldsFunc(string(output), func(c rune) bool { return c == 0 })
-}
-
 // absolute gives the place on disk of a name that is relative to the root module.
 func (r *Repo) absolute(name string) string {
 	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
@@ -140,8 +124,9 @@ func (r *Repo) owner(file string) (owner *Repo, path string) {
 	if path, inside := r.below(absolute); !inside || isDownload(path) {
 		return nil, ""
 	}
-	if owner = (&Repo{Top: topOf(filepath.Dir(absolute)), Prefix: "."}); owner.Top == r.Top {
-		owner = r
+	owner = r
+	if top := topOf(absolute); top != r.Top {
+		owner = r.submodule(top)
 	}
 	path, _ = owner.below(absolute)
 	return owner, path
@@ -153,14 +138,21 @@ func isDownload(path string) bool {
 
 // ignored picks those of the paths below Top that git is told to ignore.
 func (r *Repo) ignored(paths ...string) []string {
-	if len(paths) == 0 {
-		return nil
+	if r.ignores == nil {
+		r.ignores = map[string]bool{}
 	}
-	// The "./" keeps a leading colon from being read as a pattern's option.
-	output, _ := r.git("./"+strings.Join(paths, "\x00./")+"\x00", "check-ignore", "--no-index", "-z", "--stdin") // it fails if none is
-	matched := fields(output)
-	for i, path := range matched {
-		matched[i] = strings.TrimPrefix(path, "./")
+	var question strings.Builder
+	for _, path := range paths {
+		if _, asked := r.ignores[path]; !asked {
+			r.ignores[path] = false
+			question.WriteString("./" + path + "\x00") // the "./" keeps a leading colon from being read as a pattern's option
+		}
 	}
-	return matched
+	if question.Len() > 0 {
+		output, _ := r.git(question.String(), "check-ignore", "--no-index", "-z", "--stdin") // it fails if none is
+		for _, path := range fields(output) {
+			r.ignores[strings.TrimPrefix(path, "./")] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !r.ignores[path] })
 }

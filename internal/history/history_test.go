@@ -66,6 +66,7 @@ func (c checkout) open(dir string) *Repo {
 	if err != nil || repo == nil {
 		c.Fatalf("Open = %v, %v", repo, err)
 	}
+	c.Cleanup(repo.Close)
 	return repo
 }
 
@@ -159,40 +160,6 @@ func TestShallowClone(t *testing.T) {
 	if _, err := repo.Base(first); err == nil || !strings.Contains(err.Error(), "shallow") {
 		t.Errorf("Base of a commit that the clone lacks: %v", err)
 	}
-	sources := map[string][]byte{"main.tf": []byte("a\nB\nC\n")}
-	if got := repo.Preceding(sources); got == nil || got.Hash != c.git("rev-parse", "HEAD^") {
-		t.Errorf("Preceding = %+v", got)
-	}
-	if got := c.clone("--depth=1").open(".").Preceding(sources); got != nil {
-		t.Errorf("Preceding, with one commit at hand = %+v", got)
-	}
-}
-
-func TestPreceding(t *testing.T) {
-	c := newCheckout(t)
-	c.commit("first", "root/main.tf", "a\n", "root/gone.tf", "b\n")
-	before := c.commit("second", "root/main.tf", "A\n")
-	c.git("rm", "-q", "root/gone.tf")
-	c.commit("delete")
-	head := c.commit("elsewhere", "other/main.tf", "c\n", "root/README", "d\n")
-	for text, want := range map[string]string{"A\n": before, "A\r\n": before, "edited\n": head} {
-		if got := c.open("root").Preceding(map[string][]byte{"main.tf": []byte(text)}); got == nil || got.Hash != want {
-			t.Errorf("Preceding of %q = %+v, want %s", text, got, want)
-		}
-	}
-}
-
-func TestRemover(t *testing.T) {
-	c := newCheckout(t)
-	first := c.commit("first", "main.tf", "a\nb\nc\nd\n")
-	c.commit("takes b", "main.tf", "a\nc\nd\n")
-	c.commit("takes c", "main.tf", "new\na\nd\n")
-	c.write("main.tf", "new\na\n")
-	base := must(c.open(".").At(first))
-	b, cc, d := base.Remover(Place{"main.tf", 2}), base.Remover(Place{"main.tf", 3}), base.Remover(Place{"main.tf", 4})
-	if b.Commit.Author != "takes b" || cc.Commit.Author != "takes c" || d.Status != Uncommitted {
-		t.Errorf("removers = %+v, %+v, %+v", b, cc, d)
-	}
 }
 
 func TestBase(t *testing.T) {
@@ -246,8 +213,10 @@ func TestRepositoryConfigurationRunsNothing(t *testing.T) {
 	head := must(repo.Base("HEAD"))
 	must(head.Diff("new.tf", nil))
 	must(load(head, must(config.Load(c.dir, config.Options{})), config.Options{}))
-	repo.Preceding(map[string][]byte{"main.tf": []byte("locals {\n  a = 1\n}\n")})
-	head.Remover(Place{"main.tf", 2})
+	for entry, err := range head.Log(Scope{Paths: []string{"main.tf"}}) {
+		repo.Branch(must(entry, err).Hash)
+	}
+	repo.Added(filepath.Join(c.dir, "main.tf"))
 	if _, err := os.Stat(marker); err == nil {
 		t.Error("a command from the repository's configuration ran")
 	}
@@ -319,7 +288,7 @@ func TestDiff(t *testing.T) {
 			t.Errorf("Changed(%d) = %v", line, diff.Changed(line))
 		}
 	}
-	if !slices.Equal(diff.Removed, []RemovedLine{{Line: 3, After: 3}}) || !diff.Touches(2, 4) || diff.Touches(2, 3) || diff.Touches(4, 6) {
+	if !slices.Equal(diff.Removed, []RemovedLine{{Line: 3, After: 3, Text: "  zone = 2"}}) || !diff.Touches(2, 4) || diff.Touches(2, 3) || diff.Touches(4, 6) {
 		t.Errorf("Removed = %v", diff.Removed)
 	}
 	if fresh := must(base.Diff("new.tf", []byte("x\n"))); !fresh.Tracked || !fresh.Changed(1) {

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -25,13 +27,53 @@ type Commit struct {
 type Revision struct {
 	Hash string
 
-	repo    *Repo
+	repo *Repo
+	// root is the root module's path below the top. It is not today's where the module has moved since.
+	root    string
 	renames func() map[string]string
 }
 
+// below gives a name that is relative to the root module as a path below the top, if it is one.
+func (v *Revision) below(name string) (path string, inside bool) {
+	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+		name = filepath.Join(v.repo.Top, filepath.FromSlash(v.root), name)
+	}
+	return v.repo.below(name)
+}
+
+// Tracks reports whether git can know a file's past: it is not ignored, downloaded or outside the repository.
+func (v *Revision) Tracks(file string) bool {
+	wanted, inside := v.below(file)
+	if !inside || isDownload(wanted) {
+		return false
+	}
+	_, err := v.find(wanted, 0)
+	return err == nil || errors.Is(err, fs.ErrNotExist) && len(v.repo.ignored(wanted)) == 0
+}
+
+// Other gives another commit, with the root module where this revision has it.
+func (v *Revision) Other(hash string) *Revision {
+	other := v.repo.revision(hash)
+	other.root = v.root
+	return other
+}
+
+// Moved gives the revision with the root module where it was before the next commit moved it, or nil.
+func (v *Revision) Moved(next string) *Revision {
+	renames := v.repo.renames(v.Hash, next)
+	for _, file := range slices.Sorted(maps.Keys(renames)) {
+		if former := path.Dir(renames[file]); path.Dir(file) == v.root && former != v.root {
+			moved := v.repo.revision(v.Hash)
+			moved.root = former
+			return moved
+		}
+	}
+	return nil
+}
+
 func (r *Repo) revision(hash string) *Revision {
-	at := &Revision{Hash: hash, repo: r}
-	at.renames = sync.OnceValue(at.findRenames)
+	at := &Revision{Hash: hash, repo: r, root: r.Prefix}
+	at.renames = sync.OnceValue(func() map[string]string { return r.renames(hash, "HEAD") })
 	return at
 }
 
@@ -78,8 +120,8 @@ func (r *Repo) shallowAdvice() string {
 
 // parents reads them from the commit itself, which names them even where a shallow clone lacks them.
 func (r *Repo) parents(commit string) (hashes []string) {
-	object, _ := r.line("cat-file", "commit", commit)
-	header, _, _ := strings.Cut(object, "\n\n")
+	object, _ := r.read(commit)
+	header, _, _ := strings.Cut(string(object), "\n\n")
 	for line := range strings.SplitSeq(header, "\n") {
 		if hash, ok := strings.CutPrefix(line, "parent "); ok {
 			hashes = append(hashes, hash)
@@ -103,67 +145,4 @@ func Existing(files config.Files, names []string) []string {
 		_, err := config.Read(files, name)
 		return errors.Is(err, fs.ErrNotExist)
 	})
-}
-
-// Preceding guesses the revision that was last applied: HEAD where one of the sources differs from
-// it, or else the parent of the last commit to a configuration in their directories. It is nil where
-// there is no such commit.
-func (r *Repo) Preceding(sources map[string][]byte) *Revision {
-	head, err := r.At("HEAD")
-	if err != nil {
-		return nil
-	}
-	var paths []string
-	for file, present := range sources {
-		diff, err := head.Diff(file, present)
-		// Many teams never commit the lock file, which a saved plan holds all the same.
-		if err != nil || !diff.Tracked || file == config.LockFile && !slices.ContainsFunc(diff.origins, func(origin int) bool { return origin >= 0 }) {
-			continue
-		}
-		if diff.Differs() {
-			return head
-		}
-		inside, _ := r.below(r.absolute(file))
-		// The pattern finds a commit that only deleted a file.
-		paths = append(paths, ":(literal)"+inside, ":(glob)"+path.Join(path.Dir(inside), "*.tf"))
-	}
-	slices.Sort(paths)
-	last, err := r.line(append([]string{"rev-list", "--first-parent", "--max-count=1", head.Hash, "--"}, slices.Compact(paths)...)...)
-	if err != nil || last == "" || len(paths) == 0 {
-		return nil
-	}
-	parent, _ := r.At(last + "^") // the first commit has none, nor has the last of a shallow clone
-	return parent
-}
-
-// maxRemovers bounds the commits that are searched for the one that took a line out.
-const maxRemovers = 20
-
-// Remover finds the commit since the revision that took one of its lines out.
-func (v *Revision) Remover(place Place) Blame {
-	inside, _ := v.repo.below(v.repo.absolute(place.File))
-	old, err := v.committed(inside)
-	if err != nil {
-		return Blame{}
-	}
-	has := func(ref string) bool {
-		at, err := v.repo.At(ref)
-		if err != nil {
-			return false
-		}
-		content, _ := at.committed(inside) // a file that is gone has no lines
-		return !Compare(old, content).Lost(place.Line, place.Line)
-	}
-	if has("HEAD") {
-		return Blame{Status: Uncommitted}
-	}
-	output, _ := v.repo.git("", "rev-list", "--no-merges", fmt.Sprint("--max-count=", maxRemovers),
-		"--format=%H%x00%aN%x00%aI%x00%s", v.Hash+"..HEAD", "--", ":(literal)"+inside)
-	for line := range strings.SplitSeq(string(output), "\n") {
-		if parts := strings.SplitN(line, "\x00", 4); len(parts) == 4 && has(parts[0]+"^") && !has(parts[0]) {
-			date, _ := time.Parse(time.RFC3339, parts[2])
-			return Blame{Status: Committed, Commit: Commit{Hash: parts[0], Author: parts[1], Date: date, Subject: parts[3]}}
-		}
-	}
-	return Blame{}
 }

@@ -1,9 +1,7 @@
 package history
 
 import (
-	"bytes"
-	"crypto/sha1" //nolint:gosec // it is how git names an object
-	"encoding/hex"
+	"bytes" //nolint:gosec // it is how git names an object
 	"errors"
 	"fmt"
 	"io"
@@ -12,14 +10,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfblame/tfblame/internal/config"
 )
 
 const (
-	directoryMode = "040000"
+	directoryMode = "40000"
 	linkMode      = "120000"
 	submoduleMode = "160000"
 	maxLinks      = 40
@@ -27,43 +24,6 @@ const (
 
 // errOutside marks a path that a link leads out of the repository.
 var errOutside = errors.New("a link leads out of the repository")
-
-// An object is an entry of a git tree.
-type object struct {
-	repo       *Repo
-	mode, hash string
-	size       int
-}
-
-func (o object) isDirectory() bool { return o.mode == directoryMode || o.mode == submoduleMode }
-
-func (o object) content() ([]byte, error) {
-	if o.size > config.MaxFileSize {
-		return nil, config.ErrTooLarge
-	}
-	return o.repo.git("", "cat-file", "blob", o.hash)
-}
-
-func (v *Revision) entries(tree object) (map[string]object, error) {
-	if stored, ok := v.repo.trees.Load(tree.hash); ok {
-		entries, _ := stored.(map[string]object)
-		return entries, nil
-	}
-	output, err := tree.repo.git("", "ls-tree", "-z", "--long", "--full-tree", tree.hash)
-	if err != nil {
-		return nil, err
-	}
-	entries := map[string]object{}
-	for _, record := range fields(output) {
-		description, name, _ := strings.Cut(record, "\t")
-		if words := strings.Fields(description); len(words) == 4 {
-			size, _ := strconv.Atoi(words[3]) // a directory has none
-			entries[name] = object{tree.repo, words[0], words[2], size}
-		}
-	}
-	v.repo.trees.Store(tree.hash, entries)
-	return entries, nil
-}
 
 // find follows a path below the top through the revision's links and submodules.
 func (v *Revision) find(wanted string, links int) (object, error) {
@@ -76,7 +36,7 @@ func (v *Revision) find(wanted string, links int) (object, error) {
 		if !found.isDirectory() {
 			return object{}, fs.ErrNotExist
 		}
-		entries, err := v.entries(found)
+		entries, err := found.entries()
 		if err != nil {
 			return object{}, err
 		}
@@ -84,7 +44,7 @@ func (v *Revision) find(wanted string, links int) (object, error) {
 		case "":
 			return object{}, fs.ErrNotExist
 		case submoduleMode:
-			found.repo = &Repo{Top: filepath.Join(v.repo.Top, filepath.Join(steps[:i+1]...))}
+			found.repo = v.repo.submodule(filepath.Join(v.repo.Top, filepath.Join(steps[:i+1]...)))
 		case linkMode:
 			return v.follow(found, path.Join(steps[:i]...), path.Join(steps[i+1:]...), links)
 		}
@@ -115,9 +75,7 @@ func (v *Revision) committed(wanted string) ([]byte, error) {
 	}
 	var content []byte
 	if err == nil {
-		if content = v.unchanged(wanted, found); content == nil {
-			content, err = found.content()
-		}
+		content, err = found.content()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s at %.7s: %w", wanted, v.Hash, err)
@@ -125,22 +83,12 @@ func (v *Revision) committed(wanted string) ([]byte, error) {
 	return content, nil
 }
 
-// unchanged gives the file on disk if it is the object, and otherwise nil. Most are, and each saves a run of git.
-func (v *Revision) unchanged(wanted string, found object) []byte {
-	content, err := config.Read(config.Disk(v.repo.Top), wanted)
-	sum := sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...)) //nolint:gosec // it is how git names an object
-	if err != nil || hex.EncodeToString(sum[:]) != found.hash {
-		return nil
-	}
-	return content
-}
-
 func (v *Revision) disk() config.Disk { return config.Disk(v.repo.absolute(".")) }
 
 // Open opens a file as it was. One that git cannot know, because it is ignored, downloaded or
 // outside the repository, is taken to be as it is on disk.
 func (v *Revision) Open(name string) (io.ReadCloser, error) {
-	wanted, inside := v.repo.below(v.repo.absolute(name))
+	wanted, inside := v.below(name)
 	if !inside || isDownload(wanted) {
 		return v.disk().Open(name)
 	}
@@ -156,7 +104,7 @@ func (v *Revision) Open(name string) (io.ReadCloser, error) {
 
 // List lists a directory as it was, with the files on disk that Open would read from there.
 func (v *Revision) List(dir string) (files, dirs []string, err error) {
-	wanted, inside := v.repo.below(v.repo.absolute(dir))
+	wanted, inside := v.below(dir)
 	if !inside || isDownload(wanted) {
 		return v.disk().List(dir)
 	}
@@ -166,7 +114,7 @@ func (v *Revision) List(dir string) (files, dirs []string, err error) {
 	}
 	var entries map[string]object
 	if err == nil {
-		entries, err = v.entries(found)
+		entries, err = found.entries()
 	}
 	if err != nil {
 		return nil, nil, err

@@ -80,6 +80,7 @@ type Plan struct {
 	ProviderConstraints map[string]string
 	ModuleCalls         map[string]ModuleCall
 
+	File      string // the file that it was read from, or ""
 	Timestamp string // when the plan was made, in RFC 3339, where the form has it
 	Backend   string // the backend's type
 	Workspace string

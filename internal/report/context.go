@@ -11,12 +11,14 @@ const (
 	CommandFix     = "fix"
 )
 
-// Blame is the commit that last touched a cause's line.
+// Blame is the commit that brought a cause about.
 type Blame struct {
 	Commit  string    `json:"commit,omitempty"`
 	Author  string    `json:"author,omitempty"`
 	Date    time.Time `json:"date,omitzero"`
 	Subject string    `json:"subject,omitempty"`
+	// Branch is set where the planned checkout lacks the commit.
+	Branch string `json:"branch,omitempty"`
 	// Uncommitted is set, and nothing else, when the line differs from the last commit.
 	Uncommitted bool `json:"uncommitted,omitempty"`
 }

@@ -150,7 +150,7 @@ func (b *Blame) String() string {
 	if !b.Date.IsZero() {
 		parts = append(parts, b.Date.Format(time.DateOnly))
 	}
-	return joinFilled(": ", joinFilled(", ", parts...), b.Subject)
+	return joinFilled(": ", joinFilled(", ", append(parts, b.Branch)...), b.Subject)
 }
 
 // author says whom to ask about a line.

@@ -48,6 +48,9 @@ func File(name string) ([]*plan.Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	for _, p := range plans {
+		p.File = name
+	}
 	return plans, nil
 }
 

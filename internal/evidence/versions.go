@@ -1,4 +1,4 @@
-package cause
+package evidence
 
 import (
 	"cmp"
@@ -60,7 +60,7 @@ func (v Versions) addOwn(module *config.Module) {
 		}
 	}
 	for _, call := range module.Calls {
-		pin := Pin{Source: config.Text(call.Source), Constraint: config.Text(call.Version), At: callPlace(call)}
+		pin := Pin{Source: config.Text(call.Source), Constraint: config.Text(call.Version), At: CallPlace(call)}
 		if call.Child != nil {
 			pin.Exact = call.Child.Version
 		}
@@ -70,7 +70,8 @@ func (v Versions) addOwn(module *config.Module) {
 	}
 }
 
-func callPlace(call *config.Call) hcl.Range {
+// CallPlace is the line of a call that sets its version.
+func CallPlace(call *config.Call) hcl.Range {
 	if attribute := cmp.Or(call.Version, call.Source); attribute != nil {
 		return attribute.SrcRange
 	}
@@ -98,15 +99,15 @@ func (p Pin) String() string {
 	return cmp.Or(p.Exact, p.Constraint, p.ref(), credentials.ReplaceAllString(p.Source, "$1"))
 }
 
-// number is the exact version, or else the one that the constraint starts from.
-func (p Pin) number() string { return cmp.Or(p.Exact, versionNumber.FindString(p.Constraint)) }
+// Number is the exact version, or else the one that the constraint starts from.
+func (p Pin) Number() string { return cmp.Or(p.Exact, versionNumber.FindString(p.Constraint)) }
 
-// floats reports whether init may install another version though the call stays the same.
-func (p Pin) floats() bool {
+// Floats reports whether init may install another version though the call stays the same.
+func (p Pin) Floats() bool {
 	if p.Constraint == "" {
 		return !fixedRef.MatchString(p.ref())
 	}
-	return strings.TrimLeft(p.Constraint, "= v") != p.number()
+	return strings.TrimLeft(p.Constraint, "= v") != p.Number()
 }
 
 // Moved reports whether the version cannot be the one of an earlier pin.
@@ -121,7 +122,7 @@ func (p Pin) Moved(earlier Pin) bool {
 	case earlier.Exact != "":
 		return p.excludes(earlier.Exact)
 	}
-	return p.excludes(earlier.number()) && earlier.excludes(p.number())
+	return p.excludes(earlier.Number()) && earlier.excludes(p.Number())
 }
 
 func (p Pin) excludes(number string) bool {
@@ -130,14 +131,11 @@ func (p Pin) excludes(number string) bool {
 	return err == nil && parsed != nil && !constraint.Check(parsed)
 }
 
-// versions gives the base's pins. What git does not hold was read from the present disk, and is no record of the past.
-func (p *past) versions() Versions {
-	if p.Plan != nil && p.Plan.Snapshot == nil && p.Config == p.a.Config {
-		return VersionsOf(nil, p.Plan)
-	}
-	v := VersionsOf(p.Config, nil)
+// Versions gives a revision's pins. A lock file that git does not hold was read from the present disk, and is no record of the past.
+func (r *Revision) Versions() Versions {
+	v := VersionsOf(r.Config, nil)
 	for source, pin := range v.Providers {
-		if lock := p.Config.Lock(source); lock != nil && !p.diff(lock.At.Filename).Tracked {
+		if lock := r.Config.Lock(source); lock != nil && !r.Tracks(lock.At.Filename) {
 			pin.Exact = ""
 			v.Providers[source] = pin
 		}
