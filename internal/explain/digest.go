@@ -3,6 +3,7 @@ package explain
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,24 +31,16 @@ func (a *Analysis) DigestValues(r *report.Report) {
 		a.noteValues(explained, &r.Changes[i], byCause, byAddress)
 	}
 	// Outputs follow from resources, so they count only for a cause that changes nothing else.
-	outputsCount := map[string]bool{}
-	for _, c := range r.Causes {
-		outputsCount[c.ID] = !recurs(cause.Kind(c.Kind))
+	ofOutputs := map[string][]string{}
+	for i, explained := range a.Outputs {
+		a.noteValues(explained, &r.Outputs[i], ofOutputs, nil)
 	}
 	for i := range r.Changes {
 		for _, id := range r.Changes[i].Causes {
-			outputsCount[id] = false
+			delete(ofOutputs, id)
 		}
 	}
-	for _, output := range r.Outputs {
-		for _, d := range output.Differences {
-			for _, id := range output.Causes {
-				if outputsCount[id] {
-					byCause[id] = append(byCause[id], output.Address+" "+d.Path+" "+d.Before+" "+d.After)
-				}
-			}
-		}
-	}
+	maps.Copy(byCause, ofOutputs)
 	for i := range r.Causes {
 		r.Causes[i].Values = []string{digest(byCause[r.Causes[i].ID])}
 	}
@@ -75,7 +68,7 @@ func (a *Analysis) noteValues(explained *cause.Explained, shown *report.Change, 
 	}
 	for _, d := range explained.Differences {
 		before, after := value.At(change.Before.Value(), d.Path...), value.At(change.After.Value(), d.Path...)
-		line := shown.Address + " " + a.Secrets.Redact(d.Path.String()) + " " +
+		line := shown.Address + " " + a.Secrets.Redact(a.Secrets.ShownPath(change, d.Path).String()) + " " +
 			delta(a.withoutSecrets(change, d.Path, before), a.withoutSecrets(change, d.Path, after))
 		for _, c := range d.Causes {
 			// What is computed anew has another old value after every apply.

@@ -69,7 +69,7 @@ func (w *Writer) Document(document any) io.Writer {
 var identifying = map[string]bool{
 	"FormatVersion": true, "Command": true, "Kind": true, "Rule": true, "Verdict": true, "Confidence": true, "Action": true,
 	"Cause": true, "Causes": true, "ForcedBy": true, "Address": true, "Block": true, "Deposed": true, "Related": true, "Destroyed": true,
-	"File": true, "Files": true, "Root": true, "Stack": true, "Stacks": true, "Commit": true, "Fingerprint": true,
+	"File": true, "Files": true, "Root": true, "Stack": true, "Stacks": true, "Commit": true, "Fingerprint": true, "Values": true,
 }
 
 func (t *texts) maskAll(v reflect.Value, seen map[uintptr]bool) {
