@@ -1,6 +1,15 @@
 package hazard
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/value"
+)
 
 func TestDataAndItsGuards(t *testing.T) {
 	const (
@@ -21,6 +30,8 @@ func TestDataAndItsGuards(t *testing.T) {
 			"data-loss " + volume + "?"},
 		{"ABANDON leaves the name taken", saved(replace(volume, `name = "a", deletion_policy = "ABANDON"`, `name = "a", deletion_policy = "ABANDON"`)),
 			"name-collision " + volume + "?"},
+		{"also at another address", saved(remove(volume, `name = "a", deletion_policy = "ABANDON"`), create("google_netapp_volume.b", `name = "a"`)),
+			"name-collision google_netapp_volume.b?"},
 		{"ABANDON takes no child along", saved(remove("google_pubsub_topic.a", `name = "t", id = "t", deletion_policy = "ABANDON"`),
 			keep("google_pubsub_topic_iam_member.a", `topic = "t"`)), ""},
 		{"a flag known by its name", saved(remove("aws_docdb_global_cluster.a", `deletion_protection = true`)), "deletion-protection aws_docdb_global_cluster.a?"},
@@ -69,5 +80,24 @@ func TestGeneratedBlockings(t *testing.T) {
 		{"Azure", saved(remove("azurerm_service_plan.a", `id = "/p"`), keep("azurerm_linux_web_app.a", `service_plan_id = "/P"`)), "blocked-destroy azurerm_service_plan.a?"},
 		{"a reference that holds nothing", saved(remove("google_compute_snapshot.a", `self_link = "s"`), keep("google_compute_disk.a", `snapshot = "s"`)),
 			"data-loss google_compute_snapshot.a?"},
+	})
+}
+
+// emptyBlocks is a configuration that sets no argument.
+type emptyBlocks struct{ Values }
+
+func (emptyBlocks) Argument(addr.Instance, string) cty.Value { return value.Null }
+
+func (emptyBlocks) Pending(addr.Instance, plan.Path) (hcl.Range, bool) { return hcl.Range{}, false }
+
+func TestANameThatTextHidesMayNotBeSet(t *testing.T) {
+	inText := func(address string) Input {
+		in := saved(replace(address, `id = "1"`, `id = unknown`, createFirst))
+		in.Plan.Form, in.Values = plan.Text, emptyBlocks{}
+		return in
+	}
+	runScenarios(t, []scenario{
+		{"it has none", inText("google_access_context_manager_service_perimeter_egress_policy.a"), ""},
+		{"the provider made one up, and keeps it", inText("aws_docdb_subnet_group.a"), "name-collision aws_docdb_subnet_group.a?"},
 	})
 }

@@ -158,7 +158,9 @@ func (s *predictor) collidesWithHolder(h *Hazard, subject string, holder *plan.C
 		release = applyOf(holder)
 	}
 	switch {
-	case !s.deletes(holder) && !renamed:
+	case holder.Destroys() && !s.deletes(holder):
+		h.Summary = start + ", and is set to outlive its delete"
+	case !holder.Destroys() && !renamed:
 		h.Summary, h.Advice = start+", and keeps it", "Choose another name, or manage the object in one place"
 	case !renamed && s.reserves(holder, h.Name):
 		h.Summary = start + ", and it stays reserved after the delete"
@@ -200,7 +202,8 @@ func (s *predictor) oldClaim(change *plan.Change, fact *facts.UniqueName) claim 
 // What plan text hides is unchanged, so even an empty name is the old one there.
 func (s *predictor) newClaim(change *plan.Change, fact *facts.UniqueName) (wanted claim, sure, ok bool) {
 	wanted = claim{typeName: change.Addr.Type, name: first(s.newParts(change, fact.Argument)).text()}
-	if wanted.name == "" && !s.hidden(change, fact.Argument) {
+	head, _, _ := strings.Cut(fact.Argument, ".")
+	if wanted.name == "" && (!s.hidden(change, fact.Argument) || s.leavesOut(change, head)) {
 		return wanted, false, false
 	}
 	sure = true
@@ -216,6 +219,12 @@ func (s *predictor) newClaim(change *plan.Change, fact *facts.UniqueName) (wante
 		wanted.scope += identity(scope) + "\n"
 	}
 	return wanted, sure, true
+}
+
+// leavesOut reports whether an argument has no value: the block does not set it, and the provider fills none in.
+func (s *predictor) leavesOut(change *plan.Change, name string) bool {
+	argument, known := s.Facts.Argument(change.Addr.Type, name)
+	return known && !argument.OptionalComputed && s.Values != nil && s.Values.Argument(change.Addr, name).IsNull()
 }
 
 // staysInScope judges whether an unknown scope of a replacement will turn out to be the old one.
