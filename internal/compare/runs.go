@@ -144,7 +144,7 @@ func (r runs) show(change *plan.Change, path plan.Path, v cty.Value) string {
 func (r runs) answers() (found []report.RunDifference) {
 	for instance, now := range r.newer.Plan.Prior {
 		old := r.older.Plan.Prior[instance]
-		if instance.Mode != addr.Data || old == nil || r.newer.Facts.Traits("data."+instance.Type).Pure {
+		if instance.Mode != addr.Data || old == nil || r.newer.Facts.Traits(instance.TypeName()).Pure {
 			continue
 		}
 		path := firstDifference(old.Value(), now.Value())

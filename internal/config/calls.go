@@ -87,12 +87,12 @@ func checkCycle(child *Module) error {
 
 // borrow takes a module's files from Downloads, if they are the ones that its call asks for.
 func (l *loader) borrow(child *Module) bool {
-	twin := l.Downloads.Module(child.Addr)
-	if twin == nil || Text(twin.Call.Source) != Text(child.Call.Source) || Text(twin.Call.Version) != Text(child.Call.Version) {
+	installed := l.Downloads.Module(child.Addr)
+	if installed == nil || Text(installed.Call.Source) != Text(child.Call.Source) || Text(installed.Call.Version) != Text(child.Call.Version) {
 		return false
 	}
-	child.Dir, child.Version = twin.Dir, twin.Version
-	l.directories[twin.Dir] = twin.content
-	maps.Copy(l.config.Sources, twin.content.sources)
+	child.Dir, child.Version = installed.Dir, installed.Version
+	l.directories[installed.Dir] = installed.content
+	maps.Copy(l.config.Sources, installed.content.sources)
 	return true
 }

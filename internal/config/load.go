@@ -41,8 +41,8 @@ type Options struct {
 	Rename func(name string) string
 	// Parse stands in for the function of that name, so that many roots can share their modules' trees.
 	Parse func(name string, source []byte) (*hclsyntax.Body, error)
-	// Generated gives the origin of a file that a tool writes from a template, and nil for any other.
-	Generated func(name string) *Origin
+	// Generated gives the template of a file that a tool writes, and nil for any other.
+	Generated func(name string) *Template
 	// Downloads, if set, gives the downloaded modules in place of Files: those that it calls with
 	// the same source and version. It serves to load an earlier revision, which has none installed.
 	Downloads *Config
@@ -66,7 +66,7 @@ func Load(dir string, opts Options) (*Config, error) {
 		opts.Parse = Parse
 	}
 	if opts.Generated == nil {
-		opts.Generated = func(string) *Origin { return nil }
+		opts.Generated = func(string) *Template { return nil }
 	}
 	if opts.Snapshot != nil && len(opts.Snapshot.Modules) == 0 {
 		opts.Snapshot = nil
@@ -180,9 +180,9 @@ func (l *loader) addFile(content *directory, m *Module, file string, planned []b
 	if err != nil {
 		return err
 	}
-	if origin := l.Generated(file); origin != nil {
-		origin.relocate(body, source)
-		name, source = origin.At.Filename, origin.Source
+	if template := l.Generated(file); template != nil {
+		template.relocate(body, source)
+		name, source = template.At.Filename, template.Source
 	} else if l.Snapshot != nil {
 		l.noteEdited(m, file, planned)
 	}

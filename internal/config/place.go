@@ -9,24 +9,24 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// Origin is where the user wrote what a tool generates a file from.
-type Origin struct {
+// Template is where the user wrote what a tool generates a file from.
+type Template struct {
 	Source []byte    // the text of the user's file
 	At     hcl.Range // the template in it
 }
 
 // relocate moves a generated file's ranges to the lines of its template, if that is a heredoc with
 // as many lines, and otherwise to the template as a whole.
-func (o *Origin) relocate(body *hclsyntax.Body, generated []byte) {
-	written := slices.Collect(bytes.Lines(o.At.SliceBytes(o.Source)))
+func (t *Template) relocate(body *hclsyntax.Body, generated []byte) {
+	written := slices.Collect(bytes.Lines(t.At.SliceBytes(t.Source)))
 	lines := slices.Collect(bytes.Lines(generated))
 	signature := len(lines) - (len(written) - 2) // the lines that the tool puts first
 	if len(written) <= 2 || !bytes.HasPrefix(written[0], []byte("<<")) || signature < 0 || signature > 1 {
-		place(body, o.At.Filename, []hcl.Pos{o.At.Start})
+		place(body, t.At.Filename, []hcl.Pos{t.At.Start})
 		return
 	}
 	var places []hcl.Pos
-	start := hcl.Pos{Line: o.At.Start.Line + 1, Column: 1, Byte: o.At.Start.Byte + len(written[0])}
+	start := hcl.Pos{Line: t.At.Start.Line + 1, Column: 1, Byte: t.At.Start.Byte + len(written[0])}
 	for i, line := range lines {
 		if i < signature {
 			places = slices.Repeat([]hcl.Pos{start}, len(line))
@@ -39,7 +39,7 @@ func (o *Origin) relocate(body *hclsyntax.Body, generated []byte) {
 		}
 		start.Line, start.Byte = start.Line+1, start.Byte+len(template)
 	}
-	place(body, o.At.Filename, places)
+	place(body, t.At.Filename, places)
 }
 
 func indentation(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " \t")) }

@@ -80,7 +80,7 @@ func (b *Baseline) Save(name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(name+".new", append(text, '\n'), 0o644); err != nil { //nolint:gosec // it is committed, and holds no secret
+	if err := os.WriteFile(name+".new", append(text, '\n'), 0o644); err != nil { // it is committed, and holds no secret
 		return err
 	}
 	return os.Rename(name+".new", name)

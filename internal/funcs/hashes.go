@@ -1,8 +1,8 @@
 package funcs
 
 import (
-	"crypto/md5"  //nolint:gosec // Terraform offers it
-	"crypto/sha1" //nolint:gosec // Terraform offers it
+	"crypto/md5"
+	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/base64"

@@ -78,7 +78,7 @@ func Locate(dir string) (*Repo, error) {
 	}
 	top := topOf(resolved)
 	if top == "" {
-		return nil, nil //nolint:nilnil // history is optional
+		return nil, nil // history is optional
 	}
 	prefix, err := filepath.Rel(top, resolved)
 	if err != nil {

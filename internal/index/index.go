@@ -19,10 +19,10 @@ type Index struct {
 	plan  *plan.Plan
 	facts *facts.Facts
 
-	changes, drift, origins func() map[addr.Instance]*plan.Change
-	objects                 func() *objects
-	owners                  func() map[string]*plan.Change
-	names                   func() map[string][]addr.Instance
+	changes, drift, movedFrom func() map[addr.Instance]*plan.Change
+	objects                   func() *objects
+	owners                    func() map[string]*plan.Change
+	names                     func() map[string][]addr.Instance
 }
 
 type objects struct {
@@ -36,7 +36,7 @@ func New(p *plan.Plan, known *facts.Facts) *Index {
 	x := &Index{plan: cmp.Or(p, &plan.Plan{}), facts: known}
 	x.changes = sync.OnceValue(func() map[addr.Instance]*plan.Change { return byAddress(x.plan.Changes) })
 	x.drift = sync.OnceValue(func() map[addr.Instance]*plan.Change { return byAddress(x.plan.Drift) })
-	x.origins, x.objects = sync.OnceValue(x.byOldAddress), sync.OnceValue(x.group)
+	x.movedFrom, x.objects = sync.OnceValue(x.byOldAddress), sync.OnceValue(x.group)
 	x.owners, x.names = sync.OnceValue(x.byID), sync.OnceValue(x.byIdentifier)
 	return x
 }
@@ -48,7 +48,7 @@ func (x *Index) Change(instance addr.Instance) *plan.Change { return x.changes()
 func (x *Index) Drift(instance addr.Instance) *plan.Change { return x.drift()[instance] }
 
 // ChangeFrom gives the entry for the object that had the address before the plan's moves, or nil.
-func (x *Index) ChangeFrom(old addr.Instance) *plan.Change { return x.origins()[old] }
+func (x *Index) ChangeFrom(old addr.Instance) *plan.Change { return x.movedFrom()[old] }
 
 // Managed lists every managed object, deposed ones included, in the plan's order. An object that
 // is only in the state, as under -target, comes last as a no-op.
@@ -94,13 +94,13 @@ func byAddress(changes []*plan.Change) map[addr.Instance]*plan.Change {
 }
 
 func (x *Index) byOldAddress() map[addr.Instance]*plan.Change {
-	origins := map[addr.Instance]*plan.Change{}
+	movedFrom := map[addr.Instance]*plan.Change{}
 	for _, change := range x.plan.Changes {
 		if change.Deposed == "" && change.Before != nil {
-			origins[change.OldAddr()] = change
+			movedFrom[change.OldAddr()] = change
 		}
 	}
-	return origins
+	return movedFrom
 }
 
 func (x *Index) group() *objects {

@@ -26,7 +26,7 @@ func checkRelease(program, least string) error {
 	if _, err := exec.LookPath(program); err != nil || least == "" {
 		return err
 	}
-	command := exec.Command(program, "--version") //nolint:noctx // prints a line and ends
+	command := exec.Command(program, "--version")
 	command.Env = append(command.Environ(), "CHECKPOINT_DISABLE=1")
 	output, err := command.Output()
 	if err != nil {

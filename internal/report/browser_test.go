@@ -20,7 +20,7 @@ import (
 // tab drives one HTML report in Chromium.
 type tab struct {
 	*testing.T
-	ctx context.Context //nolint:containedctx // chromedp keeps the browser in a context.
+	ctx context.Context // chromedp keeps the browser in a context.
 }
 
 func startBrowser(t *testing.T) context.Context {

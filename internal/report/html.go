@@ -38,8 +38,8 @@ func writeHTML(out io.Writer, r *Report, opts Options) error {
 		Policy: "default-src 'none'; script-src " + hashSource(script) + "; style-src " + hashSource(style) +
 			"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 		Text:   renderText(r, Options{Full: true}),
-		Style:  template.CSS(style), //nolint:gosec // Embedded at build time.
-		Script: template.JS(script), //nolint:gosec // Embedded at build time.
+		Style:  template.CSS(style), // Embedded at build time.
+		Script: template.JS(script), // Embedded at build time.
 		Page:   newPage(o, opts),
 	})
 }

@@ -123,7 +123,7 @@ func (m *Masker) learnNamed(resource addr.Resource, path addr.Path, v cty.Value)
 		if member.IsNull() || isBool(member) {
 			continue
 		}
-		inner := append(path, key) //nolint:gocritic // no call keeps the path
+		inner := append(path, key) // no call keeps the path
 		if m.certainlySecret(resource, inner) || isLabelledSecret(v, key) {
 			m.texts.addValue(member)
 		}

@@ -2,7 +2,7 @@ package terragrunt
 
 import (
 	"cmp"
-	"crypto/sha1" //nolint:gosec // Terragrunt names its cache with it
+	"crypto/sha1" // Terragrunt names its cache with it
 	"encoding/base64"
 	"os"
 	"path"
@@ -63,8 +63,8 @@ func splitSource(source string) (pkg, subdir string) {
 
 func (f *file) addGenerated(v *view) {
 	r := f.reader
-	origin := func(attribute *hclsyntax.Attribute) config.Origin {
-		return config.Origin{Source: r.sources.Sources[attribute.SrcRange.Filename], At: attribute.Expr.Range()}
+	origin := func(attribute *hclsyntax.Attribute) config.Template {
+		return config.Template{Source: r.sources.Sources[attribute.SrcRange.Filename], At: attribute.Expr.Range()}
 	}
 	for _, block := range blocksOf(f.body, "generate") {
 		name, known := f.text(block.Body, "path")
@@ -96,7 +96,7 @@ func (r *reader) workingDir(subdir string) (newest string) {
 	cache := filepath.Join(r.sources.Dir, cacheName)
 	units := subdirectories(cache)
 	if shared := cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), os.Getenv("TERRAGRUNT_DOWNLOAD"), configured); shared != "" {
-		hash := sha1.Sum([]byte(r.unit.dir())) //nolint:gosec // see the import
+		hash := sha1.Sum([]byte(r.unit.dir()))
 		units = []string{filepath.Join(r.unit.absolute(shared), base64.RawURLEncoding.EncodeToString(hash[:]))}
 	}
 	var latest time.Time

@@ -29,7 +29,7 @@ type view struct {
 }
 
 type generated struct {
-	config.Origin
+	config.Template
 	text cty.Value
 }
 
@@ -50,9 +50,9 @@ func (v *view) name(name string) string {
 	return path.Join(v.module, name)
 }
 
-func (v *view) origin(name string) *config.Origin {
+func (v *view) origin(name string) *config.Template {
 	if file := v.generated[name]; file != nil {
-		return &file.Origin
+		return &file.Template
 	}
 	return nil
 }

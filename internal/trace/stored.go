@@ -1,7 +1,7 @@
 package trace
 
 import (
-	"crypto/sha1" //nolint:gosec // to recognise what providers store, not to protect anything
+	"crypto/sha1" // to recognise what providers store, not to protect anything
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
@@ -21,7 +21,7 @@ func digestOf(v, stored cty.Value) bool {
 	}
 	decoded, _ := base64.StdEncoding.DecodeString(text)
 	return slices.ContainsFunc([][]byte{[]byte(text), decoded}, func(content []byte) bool {
-		short, long := sha1.Sum(content), sha256.Sum256(content) //nolint:gosec // see the import
+		short, long := sha1.Sum(content), sha256.Sum256(content)
 		return slices.Equal(want, short[:]) || slices.Equal(want, long[:])
 	})
 }

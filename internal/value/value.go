@@ -140,7 +140,7 @@ func OfKey(key addr.Key) cty.Value {
 }
 
 // With returns v with the part at path set to part. cty.NilVal as part removes it.
-func With(v cty.Value, path []addr.Key, part cty.Value) cty.Value {
+func With(v cty.Value, path addr.Path, part cty.Value) cty.Value {
 	if len(path) == 0 {
 		return part
 	}
