@@ -26,7 +26,7 @@ var inherited = []string{
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	settings := []string{"--no-pager", "-c", "core.fsmonitor=false", "-c", "i18n.logOutputEncoding=UTF-8", "-c", "log.follow=false"}
-	command := exec.CommandContext(ctx, "git", append(settings, args...)...) //nolint:gosec // no shell, and no argument of the user's starts with "-"
+	command := exec.CommandContext(ctx, "git", append(settings, args...)...) // no shell, and no argument of the user's starts with "-"
 	command.Dir, command.WaitDelay = r.Top, time.Second
 	command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")

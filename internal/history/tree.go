@@ -1,7 +1,7 @@
 package history
 
 import (
-	"bytes" //nolint:gosec // it is how git names an object
+	"bytes" // it is how git names an object
 	"errors"
 	"fmt"
 	"io"
