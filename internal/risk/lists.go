@@ -1,7 +1,6 @@
 package risk
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -38,20 +37,18 @@ func (s *step) lists() {
 func wholeList(path addr.Path) addr.Path { return path[:1] }
 
 func (s *step) grant(rule *grantRule, path addr.Path) {
-	var had, gained, public []string
-	for _, peer := range s.peers() {
-		had = append(had, textsAt(peer.Before.Value(), path)...)
-	}
+	var gained, public []string
+	had := s.peers().hadAt(path)
 	for _, text := range textsAt(s.after, path) {
 		switch {
-		case anyCovers(had, text):
+		case had.counts[strings.ToLower(text)] > 0 || anyCovers(had.wildcards, text):
 		case rule.Kind == Wildcard:
 			if strings.Contains(text, "*") {
 				gained = append(gained, text)
 			}
 		case rules().Everyone.has(text):
 			public = append(public, text)
-		case !slices.ContainsFunc(had, rules().Everyone.has):
+		case !had.everyone:
 			gained = append(gained, text)
 		}
 	}

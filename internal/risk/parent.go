@@ -2,7 +2,9 @@ package risk
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
@@ -14,9 +16,67 @@ type parent struct {
 	// owners are the objects that have the name or id by which the settings point at their parent.
 	owners []*plan.Change
 
+	// formerly holds the old objects of the settings, and byType the settings of each type.
+	formerly map[*plan.Object]bool
+	byType   map[string]*peers
+
 	// What the members allow before and after the plan is worked out once.
 	flows      *[2]flows
 	statements *[2]statements
+}
+
+// peers are the settings of one type that a parent has.
+type peers struct {
+	changes []*plan.Change
+	// deleted is the first that goes, and remains is set if any does not.
+	deleted *plan.Change
+	remains bool
+	had     map[string]*oldTexts
+}
+
+// oldTexts are what some objects had at one path.
+type oldTexts struct {
+	// counts is by the text in lower case.
+	counts    map[string]int
+	wildcards []string
+	everyone  bool
+}
+
+func newParent() *parent {
+	return &parent{formerly: map[*plan.Object]bool{}, byType: map[string]*peers{}}
+}
+
+func (p *parent) add(setting *plan.Change) *parent {
+	p.settings, p.formerly[setting.Before] = append(p.settings, setting), true
+	same := p.byType[setting.Addr.Type]
+	if same == nil {
+		same = &peers{had: map[string]*oldTexts{}}
+		p.byType[setting.Addr.Type] = same
+	}
+	same.changes, same.remains = append(same.changes, setting), same.remains || setting.After != nil
+	if setting.After == nil && same.deleted == nil {
+		same.deleted = setting
+	}
+	return p
+}
+
+func (p *peers) hadAt(path addr.Path) *oldTexts {
+	had := p.had[path.Pattern()]
+	if had != nil {
+		return had
+	}
+	had = &oldTexts{counts: map[string]int{}}
+	for _, change := range p.changes {
+		for _, text := range textsAt(change.Before.Value(), path) {
+			had.counts[strings.ToLower(text)]++
+			had.everyone = had.everyone || rules().Everyone.has(text)
+			if strings.Contains(text, "*") {
+				had.wildcards = append(had.wildcards, text)
+			}
+		}
+	}
+	p.had[path.Pattern()] = had
+	return had
 }
 
 func (p *parent) members() []*plan.Change { return slices.Concat(p.owners, p.settings) }
@@ -32,13 +92,12 @@ func (p *parent) stays() bool {
 // parentOf returns nil for an object that comes or goes alone, or along with its parent.
 func (f *Finder) parentOf(change *plan.Change) *parent {
 	kept := change.Before != nil && change.After != nil
-	if p := f.parentNamed(f.parentName(change)); p != nil && (kept || p.stays()) {
-		if slices.ContainsFunc(p.settings, func(c *plan.Change) bool { return c.Before == change.Before }) || change.Before == nil {
-			return p
-		}
+	if p := f.parentNamed(f.parentName(change)); p != nil && (kept || p.stays()) &&
+		p.byType[change.Addr.Type] != nil && (change.Before == nil || p.formerly[change.Before]) {
+		return p
 	}
 	if kept {
-		return &parent{settings: []*plan.Change{change}}
+		return newParent().add(change)
 	}
 	return nil
 }
@@ -86,9 +145,9 @@ func (f *Finder) gatherSettings() {
 	for _, change := range f.index.Managed() {
 		if name := f.parentName(change); name != "" && change.Deposed == "" {
 			if f.parents[name] == nil {
-				f.parents[name] = &parent{}
+				f.parents[name] = newParent()
 			}
-			f.parents[name].settings = append(f.parents[name].settings, change)
+			f.parents[name].add(change)
 		}
 	}
 }
@@ -116,6 +175,4 @@ func (f *Finder) gatherOwners() {
 }
 
 // peers are the parent's settings of the step's own type, its own change among them.
-func (s *step) peers() []*plan.Change {
-	return slices.DeleteFunc(slices.Clone(s.parent.settings), func(c *plan.Change) bool { return c.Addr.Type != s.change.Addr.Type })
-}
+func (s *step) peers() *peers { return s.parent.byType[s.change.Addr.Type] }

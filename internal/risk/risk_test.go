@@ -361,3 +361,15 @@ func TestAMovedObjectIsComparedWithItself(t *testing.T) {
 		t.Errorf("an object that is renamed and edited has %v", got)
 	}
 }
+
+// BenchmarkManySettings adds 5,000 members to a project that has as many.
+func BenchmarkManySettings(b *testing.B) {
+	p := &plan.Plan{}
+	for i := range 10000 {
+		member := fmt.Sprintf(`{'project': 'shop', 'role': 'roles/viewer', 'member': 'user:%d'}`, i)
+		p.Changes = append(p.Changes, change(fmt.Sprintf("google_project_iam_member.m[%d]", i), strings.Repeat(member, i%2), member))
+	}
+	for b.Loop() {
+		risksOf(p)
+	}
+}

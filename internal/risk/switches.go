@@ -4,12 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/diff"
-	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -20,11 +20,11 @@ var aBlock = cty.StringVal("block")
 func (s *step) switches() {
 	before := s.before
 	peers := s.peers()
-	if s.after.IsNull() && slices.ContainsFunc(peers, func(c *plan.Change) bool { return c.After != nil }) {
+	if s.after.IsNull() && peers.remains {
 		return // The setting lives on in another resource, which is judged instead.
 	}
-	if at := slices.IndexFunc(peers, func(c *plan.Change) bool { return c.After == nil }); before.IsNull() && at >= 0 {
-		before = peers[at].Before.Value()
+	if before.IsNull() && peers.deleted != nil {
+		before = peers.deleted.Before.Value()
 	}
 	for _, key := range s.differing {
 		for _, part := range diff.Values(value.At(before, key), value.At(s.after, key)) {
@@ -85,9 +85,8 @@ func (s *step) flip(path addr.Path, before, after cty.Value) (found bool) {
 
 // peerHad reports whether the parent had the value already, from another resource.
 func (s *step) peerHad(path addr.Path, text string) bool {
-	return slices.ContainsFunc(s.peers(), func(c *plan.Change) bool {
-		return c.Before != s.change.Before && slices.Contains(textsAt(c.Before.Value(), path), text)
-	})
+	own := slices.DeleteFunc(textsAt(s.before, path), func(old string) bool { return !strings.EqualFold(old, text) })
+	return s.peers().hadAt(path).counts[strings.ToLower(text)] > len(own)
 }
 
 func (s *step) transition(path addr.Path, before, after cty.Value, verb string) string {
@@ -136,7 +135,10 @@ func (s *step) retention(path addr.Path, before, after cty.Value) {
 
 // hadLimit reports whether some element had a limit as short, as when a rule is only renamed.
 func (s *step) hadLimit(rule *retentionRule, path addr.Path, limit string) bool {
-	return slices.ContainsFunc(s.peers(), func(c *plan.Change) bool {
-		return slices.ContainsFunc(textsAt(c.Before.Value(), path), func(old string) bool { return !rule.Forever.has(old) && !shorter(limit, old) })
-	})
+	for old := range s.peers().hadAt(path).counts {
+		if !rule.Forever.has(old) && !shorter(limit, old) {
+			return true
+		}
+	}
+	return false
 }
