@@ -72,10 +72,11 @@ func (s *step) allowList(rule *allowListRule, path addr.Path) {
 		return list
 	}
 	had, has := ranges(s.before), ranges(s.after)
-	if rule.EmptyAllowsAll && len(had) == 0 || s.after.IsNull() {
+	// The first entries of a list mostly close what was open to all.
+	if rule.EmptyAllows != "none" && len(had) == 0 || s.after.IsNull() {
 		return
 	}
-	if rule.EmptyAllowsAll && len(has) == 0 && value.At(s.after, path[0]).IsWhollyKnown() && !s.plan.Partial() {
+	if rule.EmptyAllows == "all" && len(has) == 0 && value.At(s.after, path[0]).IsWhollyKnown() && !s.plan.Partial() {
 		s.add(Network, wholeList(path), path.Pattern()+" becomes empty, which lets in every address")
 	}
 	var gained []string

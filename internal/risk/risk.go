@@ -94,20 +94,21 @@ func (f *Finder) newStep(change *plan.Change, formerly *plan.Object) *step {
 	} else if change.Action == plan.Read {
 		compared.Before = f.plan.Previous[change.Addr]
 	}
-	s := &step{Finder: f, change: &compared, before: compared.Before.Value(), after: compared.After.Value()}
-	for _, side := range []cty.Value{s.after, s.before} {
-		for key := range value.Members(side) {
-			now, present := value.Member(s.after, key)
-			old, wasShown := value.Member(s.before, key)
-			// An attribute that the new object lacks has left the provider's schema, or is hidden by plan text.
-			bothShown := (present || s.after.IsNull()) && (wasShown || s.before.IsNull() || formerly == nil)
-			if bothShown && now.IsKnown() && !value.Alike(old, now) && !slices.Contains(s.differing, key) {
-				s.differing = append(s.differing, key)
-			}
-		}
-	}
-	if s.parent = f.parentOf(&compared); s.parent == nil {
+	s := &step{Finder: f, change: &compared, before: compared.Before.Value(), after: compared.After.Value(), parent: f.parentOf(&compared)}
+	if s.parent == nil {
 		return nil
+	}
+	// An attribute that only the old object has is no longer in the provider's schema, or is hidden by plan text.
+	object := s.after
+	if object.IsNull() {
+		object = s.before
+	}
+	for key := range value.Members(object) {
+		now := value.At(s.after, key)
+		old, wasShown := value.Member(s.before, key)
+		if (wasShown || formerly == nil) && now.IsKnown() && !value.Alike(old, now) {
+			s.differing = append(s.differing, key)
+		}
 	}
 	return s
 }

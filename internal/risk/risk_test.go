@@ -119,6 +119,7 @@ func TestSwitches(t *testing.T) {
 		{"aws_db_instance", `{'publicly_accessible': false}`, `{'publicly_accessible': true}`, "public: publicly_accessible goes from false to true"},
 		{"acme_server", `{'public_network_access': 'Disabled'}`, `{'public_network_access': 'Enabled'}`, "public: public_network_access goes from 'Disabled' to 'Enabled'"},
 		{"acme_disk", `{'encrypted': true}`, `{'encrypted': null}`, "encryption: encrypted was true, and is no longer set"},
+		{"azurerm_virtual_wan", `{'disable_vpn_encryption': false}`, `{'disable_vpn_encryption': true}`, "encryption: disable_vpn_encryption goes from false to true"},
 		{"aws_s3_bucket", `{'force_destroy': null}`, `{'force_destroy': true}`, "protection: force_destroy becomes true"},
 		{"aws_eks_cluster", `{'encryption_config': [{'resources': ['secrets']}]}`, `{'encryption_config': []}`, "encryption: encryption_config is removed"},
 		{"aws_dynamodb_table", `{'point_in_time_recovery': [{'enabled': true}]}`, `{'point_in_time_recovery': []}`, "backup: point_in_time_recovery.enabled was true, and is no longer set"},
@@ -164,6 +165,8 @@ func TestLists(t *testing.T) {
 		loosens(t, test[0], test[1], test[2], test[3])
 	}
 	harmless(t, "acme_vault", `{'ip_rules': ['192.0.2.7']}`, `{'ip_rules': ['192.0.2.7/32']}`)
+	harmless(t, "acme_vault", `{'ip_rules': []}`, `{'ip_rules': ['192.0.2.7']}`)
+	loosens(t, "acme_sql", `{'authorized_networks': []}`, `{'authorized_networks': [{'value': '192.0.2.7'}]}`, "network: authorized_networks.value gains '192.0.2.7'")
 	harmless(t, "aws_vpc", `{'cidr_block': '10.0.0.0/16'}`, `{'cidr_block': '10.0.0.0/8'}`)
 }
 

@@ -77,7 +77,8 @@ type grantRule struct {
 // allowListRule is a list of the address ranges that may connect.
 type allowListRule struct {
 	place
-	EmptyAllowsAll bool
+	// EmptyAllows is "all" or "none", where it is known what an empty list means.
+	EmptyAllows string
 }
 
 // firewallRule is a type that is one firewall rule, or that holds rules in Blocks.
