@@ -29,7 +29,7 @@ type judgement struct {
 }
 
 // judge grades each change that Terraform planned. One that the report omits is unexplained.
-func judge(t truth, got report.Report) []judgement {
+func judge(t truth, also readings, got report.Report) []judgement {
 	causes := map[string]report.Cause{}
 	for _, cause := range got.Causes {
 		causes[cause.ID] = cause
@@ -42,7 +42,7 @@ func judge(t truth, got report.Report) []judgement {
 			j.grade = exact
 			var blamed []string
 			for _, id := range got.Changes[i].Causes {
-				j.grade = max(j.grade, t.grade(change, causes[id]))
+				j.grade = max(j.grade, t.grade(change, causes[id], also))
 				blamed = append(blamed, describe(causes[id]))
 			}
 			j.blamed = strings.Join(blamed, "; ")
@@ -52,7 +52,7 @@ func judge(t truth, got report.Report) []judgement {
 	return all
 }
 
-func (m mutation) grade(change plannedChange, cause report.Cause) grade {
+func (m mutation) grade(change plannedChange, cause report.Cause, also readings) grade {
 	want, wantKind := m.Edits[0], causeKinds[m.Kind]
 	if change.Address == m.Target {
 		want, wantKind = m.Edits[1], causeKinds[kindLiteral]
@@ -61,7 +61,9 @@ func (m mutation) grade(change plannedChange, cause report.Cause) grade {
 	switch {
 	case cause.Kind == "unexplained":
 		return unexplained
-	case onLine && slices.Contains(wantKind, cause.Kind):
+	case onLine && cause.Kind == wantKind,
+		m.Kind == kindLiteral && onLine && cause.Kind == "address" && also.sameObject,
+		m.Kind == kindLiteral && cause.Kind == "deferred-read" && also.deferred[change.Address]:
 		return exact
 	case cause.Confidence == "proven":
 		return wrongAndProven
@@ -69,13 +71,8 @@ func (m mutation) grade(change plannedChange, cause report.Cause) grade {
 	return wrong
 }
 
-// causeKinds are the right kinds of cause for each kind of mutation. A literal may be a key of
-// for_each, or an element before others in a list under count, and so move an object.
-var causeKinds = map[kind][]string{
-	kindLiteral:   {"edit", "address"},
-	kindDependsOn: {"deferred-read"},
-	kindRename:    {"address"},
-}
+// causeKinds holds the right kind of cause for each kind of mutation.
+var causeKinds = map[kind]string{kindLiteral: "edit", kindDependsOn: "deferred-read", kindRename: "address"}
 
 func describe(cause report.Cause) string {
 	text := cause.Confidence + " " + cause.Kind

@@ -25,6 +25,10 @@ func TestJudge(t *testing.T) {
 		{"another kind", literal, "a.b", []report.Cause{cause("drift", "likely", 6)}, wrong},
 		{"a second cause", literal, "a.b", []report.Cause{cause("edit", "likely", 6), cause("edit", "proven", 7)}, wrongAndProven},
 		{"partly unexplained", literal, "a.b", []report.Cause{cause("edit", "likely", 6), cause("unexplained", "likely", 7)}, unexplained},
+		{"one key for another", literal, "a.b", []report.Cause{cause("address", "likely", 6)}, wrong},
+		{"a new key for the same name", literal, "a.named", []report.Cause{cause("address", "likely", 6)}, exact},
+		{"a lookup of a replaced object", literal, "a.waits", []report.Cause{cause("deferred-read", "proven", 20)}, exact},
+		{"a lookup whose answer changes", literal, "a.b", []report.Cause{cause("deferred-read", "proven", 20)}, wrongAndProven},
 		{"no cause", literal, "a.b", nil, unexplained},
 		{"the waiter", waits, "a.b", []report.Cause{cause("deferred-read", "proven", 6)}, exact},
 		{"the waiter, on the tag", waits, "a.b", []report.Cause{cause("edit", "likely", 10)}, wrong},
@@ -36,7 +40,7 @@ func TestJudge(t *testing.T) {
 			change.Causes = append(change.Causes, c.ID)
 		}
 		known := truth{mutation: test.mutation, planned: planned{Changes: []plannedChange{{test.address, "update"}}}}
-		if got := worst(judge(known, report.Report{Causes: test.causes, Changes: []report.Change{change}})).grade; got != test.want {
+		if got := worst(judge(known, readings{sameObject: test.address == "a.named", deferred: map[string]bool{"a.waits": true}}, report.Report{Causes: test.causes, Changes: []report.Change{change}})).grade; got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/tfblame/tfblame/internal/plan/read"
 	"github.com/tfblame/tfblame/internal/report"
 )
 
@@ -48,7 +49,11 @@ func score(ctx context.Context, o options, w io.Writer) error {
 		if err != nil {
 			fmt.Fprintf(&out, "%s: tfblame failed: %v\n", filepath.Base(dir), err)
 		}
-		judged := judge(t, got)
+		plans, err := read.File(filepath.Join(dir, planFile))
+		if err != nil {
+			return err
+		}
+		judged := judge(t, readingsOf(plans[0]), got)
 		s.add(judged, t.Module, "("+string(t.Kind)+")", "total")
 		if o.verbose {
 			listMiss(&out, dir, t, judged)
