@@ -24,6 +24,8 @@ type likeness struct {
 	// edits are the differences other than those of tags.
 	edits    []edit
 	tagEdits int
+	// added counts the unknown values in whose place the old object has none.
+	added int
 	// otherName and forced mark a difference in the unique name, and in an argument that forces replacement.
 	otherName, forced bool
 	// dropsForcing marks a forcing argument that is stored and not set. The provider may have filled it in.
@@ -39,7 +41,7 @@ type edit struct{ stored, wanted string }
 
 func (l *likeness) ruledOut() bool { return l.otherName || l.forced || l.dropsForcing }
 
-func (l *likeness) differences() int { return len(l.edits) + l.tagEdits }
+func (l *likeness) differences() int { return len(l.edits) + l.tagEdits + l.added }
 
 func (l *likeness) editedTexts() []edit {
 	return slices.DeleteFunc(slices.Clone(l.edits), func(e edit) bool { return e.stored == "" || e.wanted == "" })
@@ -62,7 +64,9 @@ func (s *scene) likenessOf(c candidate, wanted cty.Value) *likeness {
 
 func (k *comparison) values(wanted, stored, holder cty.Value, path plan.Path) {
 	switch {
-	case !wanted.IsKnown() || masked(wanted) || masked(stored) || lifecycle.Ignores(k.new.block, k.Facts, path):
+	case !wanted.IsKnown():
+		k.added += score(stored.IsNull() && k.new.body != nil && k.new.sets(path.Head()))
+	case masked(wanted) || masked(stored) || lifecycle.Ignores(k.new.block, k.Facts, path):
 	case value.IsMapping(wanted) && value.IsSequence(stored) && stored.LengthInt() == 1:
 		// JSON syntax writes a block as an argument.
 		k.mapping(wanted, value.Elements(stored)[0], path)

@@ -151,6 +151,15 @@ func TestArguments(t *testing.T) {
 			changes: "- random_id.x {before = {byte_length = 4}}\n+ random_id.y {after = {byte_length = 4}}",
 			want:    "random_id.x > random_id.y by arguments",
 		},
+		"a user that is much like what it uses": {
+			main: `resource "terraform_data" "x" { input = {app = "a"} }; resource "terraform_data" "y" { input = {app = "a", held = terraform_data.x.id} }`,
+			changes: `
+				- terraform_data.a {before = {id = "1", input = {app = "a", held = "2"}}}
+				- terraform_data.b {before = {id = "2", input = {app = "a"}}}
+				+ terraform_data.x {after = {input = {app = "a"}}}
+				+ terraform_data.y {after = {input = {app = "a", held = unknown}}}`,
+			want: "terraform_data.b > terraform_data.x by arguments\nterraform_data.a > terraform_data.y by arguments",
+		},
 		"tags tell look-alikes apart": {
 			main: `resource "aws_kms_key" "x" { tags = {For = "logs", Team = "new"} }; resource "aws_kms_key" "y" { tags = {For = "data", Team = "new"} }`,
 			changes: `
