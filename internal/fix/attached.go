@@ -99,9 +99,9 @@ func (s *stack) sparing(child *plan.Change, c *Candidate) *Candidate {
 // tied lists the instances of the child's block that hold a parent which this plan replaces.
 func (s *stack) tied(t tie) []addr.Instance {
 	children := []addr.Instance{t.child.Addr}
-	for _, parent := range s.instances[t.parent.Addr.Static()] {
-		for _, child := range s.instances[t.child.Addr.Static()] {
-			if destroys(parent) && child.After != nil && holds(value.At(child.Before.Value(), t.path...), value.Attr(parent.Before.Value(), t.target)) {
+	for _, parent := range s.Index.Instances(t.parent.Addr.Static()) {
+		for _, child := range s.Index.Instances(t.child.Addr.Static()) {
+			if parent.Destroys() && child.After != nil && holds(value.At(child.Before.Value(), t.path...), value.Attr(parent.Before.Value(), t.target)) {
 				children = append(children, child.Addr)
 			}
 		}
@@ -136,7 +136,7 @@ func (s *stack) byAttachment(child *config.Resource, t tie) *Candidate {
 		},
 	}
 	var imports []string
-	for _, instance := range s.instances[child.Addr] {
+	for _, instance := range s.Index.Instances(child.Addr) {
 		own, _ := value.Text(value.Attr(instance.Before.Value(), fact.ChildAttribute))
 		parent, attached := value.Text(value.At(instance.Before.Value(), t.path...))
 		if attached && parent != "" && instance.After != nil {

@@ -83,7 +83,7 @@ func (s *stack) inline(r rivalry, child *config.Resource) *Candidate {
 			alters: []argument{{r.parent.Header, r.argument}}, forgets: []string{local(child.Addr)}, updates: r.owners,
 		},
 	}
-	for _, instance := range s.instances[child.Addr] {
+	for _, instance := range s.Index.Instances(child.Addr) {
 		if instance.Action != plan.NoOp && instance.Before != nil {
 			c.refusal = fmt.Sprintf("%s has a change of its own: apply that first", instance.Addr)
 		}

@@ -98,7 +98,7 @@ func (s *stack) sparingOthers(c Candidate, block *config.Resource, name *hclsynt
 // hasSurvivors reports whether the plan keeps an object of the block, in any call of its module.
 func (s *stack) hasSurvivors(block *config.Resource) bool {
 	for _, change := range s.Plan.Changes {
-		if change.Addr.Type == block.Addr.Type && change.Before != nil && !destroys(change) {
+		if change.Addr.Type == block.Addr.Type && change.Before != nil && !change.Destroys() {
 			if other := s.Config.Resource(change.Addr.Resource); other != nil && other.Header == block.Header {
 				return true
 			}

@@ -74,7 +74,7 @@ func (s *stack) undefer(p *Problem) []*Candidate {
 	d := s.deferral(p.Cause)
 	// What the cause itself changes is not pending once it is fixed.
 	lasts := func(instance addr.Instance) bool {
-		return !slices.Equal(s.causes[s.changes[instance]], []*cause.Cause{p.Cause})
+		return !slices.Equal(s.causes[s.Index.Change(instance)], []*cause.Cause{p.Cause})
 	}
 	d.holds = slices.DeleteFunc(d.holds, func(h hold) bool { return !slices.ContainsFunc(h.pending, lasts) })
 	if first := slices.DeleteFunc(d.pending, func(i addr.Instance) bool { return !lasts(i) }); len(first) > 0 {
@@ -176,7 +176,7 @@ func (s *stack) settled(module *config.Module, expr hclsyntax.Expression) bool {
 		}
 		refers = true
 		for _, above := range append([]addr.Resource{block.Addr}, s.Graph.Upstream(block.Addr)...) {
-			if slices.ContainsFunc(s.instances[above], acts) {
+			if slices.ContainsFunc(s.Index.Instances(above), acts) {
 				return false
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // missed judges whether the offer's target is gone.
 func (h *comparison) missed(o offer) string {
 	if o.Hazard != nil {
-		if was := h.was[o.Hazard.Addr]; was == nil || was.Action != o.Hazard.Change.Action {
+		if was := h.was.Change(o.Hazard.Addr); was == nil || was.Action != o.Hazard.Change.Action {
 			return notReproduced
 		}
 		if hasHazard(h.after.Hazards, *o.Hazard) {
@@ -22,13 +22,13 @@ func (h *comparison) missed(o offer) string {
 		return ""
 	}
 	for _, imported := range o.imports {
-		if is := h.is[imported]; is == nil || !is.Importing {
+		if is := h.is.Change(imported); is == nil || !is.Importing {
 			return fmt.Sprintf("%s is not imported", imported)
 		}
 	}
 	reproduced, helped := false, false
 	for _, change := range o.Cause.Changes {
-		was := h.was[change.Addr]
+		was := h.was.Change(change.Addr)
 		// An upgrade's other changes are its purpose.
 		upgrade := o.Cause.Kind == cause.ModuleUpgrade || o.Cause.Kind == cause.ProviderUpgrade
 		if !acts(was) || change.Deposed != "" || upgrade && !o.readdressed(change.Addr) {

@@ -79,13 +79,13 @@ func (h *comparison) onlyAltered(was *plan.Change) bool {
 }
 
 func (h *comparison) addedAction(is *plan.Change) string {
-	was, name := h.was[is.OldAddr()], local(is.Addr.Resource)
+	was, name := h.was.Change(is.OldAddr()), local(is.Addr.Resource)
 	switch {
 	case slices.Contains(h.allowed.adds, name):
 		return ""
-	case destroys(is) && slices.Contains(h.allowed.imports, is.Addr):
+	case is.Destroys() && slices.Contains(h.allowed.imports, is.Addr):
 		return fmt.Sprintf("%s would be replaced all the same", is.Addr)
-	case destroys(is) && !destroys(was) && !h.mayDestroy(is):
+	case is.Destroys() && !was.Destroys() && !h.mayDestroy(is):
 		return fmt.Sprintf("it would %s %s", is.Action, is.Addr)
 	case is.Action == plan.Forget && (slices.Contains(h.allowed.forgets, name) || was != nil && was.Action == plan.Forget):
 		return ""
@@ -106,14 +106,14 @@ func (h *comparison) mayDestroy(is *plan.Change) bool {
 // plannedAnew reports whether the baseline says nothing of the values that the change should have.
 func (h *comparison) plannedAnew(is *plan.Change) bool {
 	return slices.Contains(h.allowed.replaces, is.Addr) || h.allowed.readdressed(is.Addr) || h.clarified(is.Addr) ||
-		h.was[is.OldAddr()] == nil && h.baseline.Errored
+		h.was.Change(is.OldAddr()) == nil && h.baseline.Errored
 }
 
 func (h *comparison) addedValues(is *plan.Change) (found []objection) {
 	if slices.Contains(h.allowed.adds, local(is.Addr.Resource)) || h.plannedAnew(is) {
 		return nil
 	}
-	was := h.was[is.OldAddr()]
+	was := h.was.Change(is.OldAddr())
 	ripples := h.allowed.ripples || len(h.allowed.replaces) > 0
 	for key, after := range value.Members(is.After.Value()) {
 		path := plan.Path{key}

@@ -23,7 +23,7 @@ func (h *comparison) ignoredEdits() (found []objection) {
 			if old == nil || lifecycle.Ignores(old, h.Facts, ignored.Path) {
 				continue
 			}
-			for _, change := range h.instances[block.Addr] {
+			for _, change := range h.Index.Instances(block.Addr) {
 				guarded := h.after.guarded(change.Addr, ignored.Path.Head())
 				found = object(found, change.Addr, "", h.ignoringHides(change, ignored.Path, guarded, fixed))
 				// The fix may itself write what it ignores.
@@ -117,7 +117,7 @@ func (s *stack) hidesLater(instance addr.Instance, path plan.Path, node *trace.N
 		return true
 	}
 	// With --drift=keep the user hands this very value over to others, in every instance of its block.
-	return !slices.ContainsFunc(s.instances[instance.Static()], func(sibling *plan.Change) bool {
+	return !slices.ContainsFunc(s.Index.Instances(instance.Static()), func(sibling *plan.Change) bool {
 		return slices.ContainsFunc(s.causesAt(sibling.Addr, path), func(c *cause.Cause) bool { return c.Kind == cause.Drift && fixed(c) })
 	})
 }

@@ -55,7 +55,7 @@ func (h *comparison) goesAnyway(is *plan.Change) bool {
 	paired := slices.ContainsFunc(h.causesOf(is.OldAddr()), func(c *cause.Cause) bool {
 		return slices.ContainsFunc(c.Moves, func(move cause.Move) bool { return move.From == is.OldAddr() })
 	})
-	return h.mayDestroy(is) || is.Reason == plan.Tainted || !paired && destroys(h.was[is.OldAddr()])
+	return h.mayDestroy(is) || is.Reason == plan.Tainted || !paired && h.was.Change(is.OldAddr()).Destroys()
 }
 
 // moves are the objects that the offers move, by their new address.
@@ -70,7 +70,7 @@ type moves struct {
 func (h *comparison) newMoves() moves {
 	m := moves{map[addr.Instance]*plan.Change{}, map[string][]*plan.Change{}, map[string][]*plan.Change{}}
 	for _, is := range h.after.Plan.Changes {
-		was := h.was[is.Addr]
+		was := h.was.Change(is.Addr)
 		moved := is.MovedFrom != nil && (was == nil || was.OldAddr() != is.OldAddr())
 		if moved && is.Deposed == "" {
 			m.by[is.Addr] = is

@@ -41,9 +41,11 @@ func (s *stack) waitedFor(wait graph.Wait) []addr.Resource {
 	for _, block := range wait.Resources {
 		blocks = append(blocks, s.Graph.Upstream(block)...)
 	}
-	for block := range s.instances {
-		if len(wait.Modules) > 0 && wait.Covers(block) {
-			blocks = append(blocks, block)
+	if len(wait.Modules) > 0 {
+		for _, change := range s.Index.Managed() {
+			if s.Index.Change(change.Addr) == change && wait.Covers(change.Addr.Resource) {
+				blocks = append(blocks, change.Addr.Static())
+			}
 		}
 	}
 	blocks = slices.DeleteFunc(distinct(blocks), func(block addr.Resource) bool { return block.Mode != addr.Managed })
@@ -62,7 +64,7 @@ func (s *stack) mustWait(lookup addr.Instance, wait graph.Wait, blocks []addr.Re
 		read.Wanted = append(read.Wanted, wanted)
 	}
 	for _, block := range blocks {
-		for _, change := range s.instances[block] {
+		for _, change := range s.Index.Instances(block) {
 			if pending(change) && s.purpose.Influence(change, read) != purpose.None {
 				return fmt.Sprintf("%s would be read before the %s of %s, which may change its answer", lookup, change.Action, change.Addr)
 			}

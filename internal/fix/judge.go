@@ -8,6 +8,7 @@ import (
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/hazard"
+	"github.com/tfblame/tfblame/internal/index"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
@@ -76,8 +77,8 @@ type comparison struct {
 	baseline *plan.Plan
 	after    *stack
 	offers   []offer
-	// was and is hold the two plans' changes by address, and became the second's by its object's old address.
-	was, is, became map[addr.Instance]*plan.Change
+	// was and is hold the two plans' changes.
+	was, is *index.Index
 
 	fixed   map[*cause.Cause]*Candidate
 	allowed effects
@@ -85,13 +86,8 @@ type comparison struct {
 
 func compare(before *stack, baseline *plan.Plan, after *stack, offers []offer) *comparison {
 	h := &comparison{
-		stack: before, baseline: baseline, after: after, offers: offers, was: currentChanges(baseline), is: after.changes,
-		became: map[addr.Instance]*plan.Change{}, fixed: map[*cause.Cause]*Candidate{},
-	}
-	for _, change := range h.is {
-		if change.Before != nil {
-			h.became[change.OldAddr()] = change
-		}
+		stack: before, baseline: baseline, after: after, offers: offers, was: index.New(baseline, before.Facts), is: after.Index,
+		fixed: map[*cause.Cause]*Candidate{},
 	}
 	for _, o := range offers {
 		h.allowed.add(o.effects)
@@ -108,14 +104,16 @@ func (h *comparison) outcome(was *plan.Change) *plan.Change {
 	if was == nil {
 		return nil
 	}
-	if is := h.became[was.OldAddr()]; was.Before != nil && is != nil {
+	if is := h.is.ChangeFrom(was.OldAddr()); was.Before != nil && is != nil {
 		return is
 	}
-	return h.is[was.Addr]
+	return h.is.Change(was.Addr)
 }
 
 // causesOf returns the causes of the user's plan for the change at an address.
-func (s *stack) causesOf(instance addr.Instance) []*cause.Cause { return s.causes[s.changes[instance]] }
+func (s *stack) causesOf(instance addr.Instance) []*cause.Cause {
+	return s.causes[s.Index.Change(instance)]
+}
 
 // harm returns what the offers do besides their purpose, the gravest first.
 func (h *comparison) harm() (found []objection) {
@@ -177,7 +175,7 @@ func (h *comparison) hadHazard(fresh hazard.Hazard) bool {
 	switch {
 	case fresh.Kind == hazard.IgnoredReset && h.altered(fresh.Addr, fresh.Path.Head()) && h.after.guarded(fresh.Addr, fresh.Path.Head()):
 		return true // the fix ignores the argument so that only a new object takes its value
-	case h.baseline.Errored && h.was[old] == nil && !h.after.Plan.Errored:
+	case h.baseline.Errored && h.was.Change(old) == nil && !h.after.Plan.Errored:
 		return true // the plan stopped before it came to this change
 	}
 	return slices.ContainsFunc(h.Hazards, func(had hazard.Hazard) bool {

@@ -62,7 +62,7 @@ func (s *stack) takeFromResource(lookup *config.Resource) *Candidate {
 	name := local(object)
 	if !repeated(&lookup.Meta) {
 		name += s.writtenIndex(lookup.Block, name, index)
-	} else if len(s.world.Instances(lookup)) != len(s.instances[object.Static()]) {
+	} else if len(s.world.Instances(lookup)) != len(s.Index.Instances(object.Static())) {
 		return nil // a splat would take in more instances than before
 	}
 	c := &Candidate{

@@ -160,7 +160,7 @@ func (r *refactor) carry(from, to endpoint, found *reach, carried map[addr.Insta
 		arriving[target], carried[old.Addr], carried[target] = true, true, true
 		paired, hasPair := r.newAddress[old.Addr]
 		_, taken := r.oldAddress[target]
-		switch fresh := r.changes[target]; {
+		switch fresh := r.Index.Change(target); {
 		case hasPair && paired == target:
 		case hasPair || taken || r.ambiguous[old.Addr.Resource]:
 			return false

@@ -110,7 +110,7 @@ func (s *stack) foreseenHarm(p *Problem, c *Candidate) string {
 		}
 		seen[key] = true
 		for _, instance := range s.world.Instances(entry.block) {
-			change := cmp.Or(s.changes[instance], &plan.Change{Addr: instance})
+			change := cmp.Or(s.Index.Change(instance), &plan.Change{Addr: instance})
 			if reason := s.ignoringHides(change, entry.path, entry.guarded, fixed); reason != "" {
 				return reason
 			}

@@ -21,7 +21,7 @@ func (s *stack) carryOver(c *cause.Cause) []*Candidate {
 	moves := s.retypings(c)
 	var candidates []*Candidate
 	// Where a type keeps the API's id under a name of its own, its id is one that the provider made up.
-	for _, identity := range []string{"TYPE_id", "id", "arn"} {
+	for _, identity := range append([]string{"TYPE_id"}, s.Facts.IDs("")...) {
 		candidates = append(candidates, each(moves, func(move cause.Move) *Candidate {
 			return s.retype(move, strings.Replace(identity, "TYPE", noun(move.From.Type), 1))
 		}))
@@ -82,7 +82,7 @@ func sharedValues(old, fresh *plan.Change) int {
 
 // retype forgets the object under its old type, and imports it under the new one by an attribute.
 func (s *stack) retype(move cause.Move, identity string) *Candidate {
-	old := s.changes[move.From]
+	old := s.Index.Change(move.From)
 	anchor, ok := s.anchor(s.Config.Root, move.To.Resource)
 	if old == nil || !ok || s.secret(old, plan.Attr(identity)) {
 		return nil

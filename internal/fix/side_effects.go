@@ -24,7 +24,7 @@ func (s *stack) startsSideEffects(p *Problem, c *Candidate) *config.Resource {
 		}
 	}
 	for _, block := range s.Config.Resources() {
-		if block.Addr.Mode != addr.Data || !s.Facts.Traits("data."+block.Addr.Type).SideEffects || s.ran(block) {
+		if block.Addr.Mode != addr.Data || !s.Facts.Traits(block.Addr.TypeName()).SideEffects || s.ran(block) {
 			continue
 		}
 		if s.Plan.Errored || settles[block.Addr] || slices.ContainsFunc(s.Graph.Upstream(block.Addr), func(above addr.Resource) bool { return settles[above] }) {
@@ -36,7 +36,7 @@ func (s *stack) startsSideEffects(p *Problem, c *Candidate) *config.Resource {
 
 // ran reports whether the user's plan read every instance of the data source.
 func (s *stack) ran(block *config.Resource) bool {
-	if slices.ContainsFunc(s.instances[block.Addr], func(c *plan.Change) bool { return c.Action == plan.Read && c.Reason != plan.CheckNested }) {
+	if slices.ContainsFunc(s.Index.Instances(block.Addr), func(c *plan.Change) bool { return c.Action == plan.Read && c.Reason != plan.CheckNested }) {
 		return false
 	}
 	return !slices.ContainsFunc(s.world.Instances(block), func(instance addr.Instance) bool { return s.Plan.Prior[instance] == nil })

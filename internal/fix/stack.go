@@ -53,15 +53,12 @@ func Unplanned(cfg *config.Config, known *facts.Facts) *Analysis {
 // A stack is an Analysis with the indexes that candidates are built from.
 type stack struct {
 	*Analysis
-	tracer *trace.Tracer
-	world  *trace.World
-	// changes holds the current objects, and instances the same by their block.
-	changes   map[addr.Instance]*plan.Change
-	instances map[addr.Resource][]*plan.Change
-	causes    map[*plan.Change][]*cause.Cause
-	starts    map[startKey][]cause.Start
-	purpose   *purpose.Stack
-	editor    *edit.Editor
+	tracer  *trace.Tracer
+	world   *trace.World
+	causes  map[*plan.Change][]*cause.Cause
+	starts  map[startKey][]cause.Start
+	purpose *purpose.Stack
+	editor  *edit.Editor
 
 	// These are filled on first use.
 	renames     *refactor
@@ -81,26 +78,20 @@ type argumentOf struct {
 func newStack(analysis *Analysis) *stack {
 	s := &stack{
 		Analysis: analysis, editor: edit.NewEditor(analysis.Config.Sources), tracer: trace.New(analysis.Config, analysis.Plan), bodies: map[string]*hclsyntax.Body{},
-		instances: map[addr.Resource][]*plan.Change{}, causes: map[*plan.Change][]*cause.Cause{}, starts: map[startKey][]cause.Start{},
+		causes: map[*plan.Change][]*cause.Cause{}, starts: map[startKey][]cause.Start{},
 		moduleFiles: map[*config.Module][]*hclsyntax.Body{}, references: map[*config.Module]map[string][]use{}, jobs: map[argumentOf]*config.Resource{},
 	}
 	if s.Plan == nil {
 		s.world = s.tracer.Static()
 	} else {
 		s.world = s.tracer.Planned()
-		s.indexPlan()
+		s.indexCauses()
 	}
 	s.purpose = &purpose.Stack{Plan: s.Plan, Config: s.Config, Facts: s.Facts, Graph: s.Graph, Index: s.Index, Tracer: s.tracer, World: s.world}
 	return s
 }
 
-func (s *stack) indexPlan() {
-	s.changes = currentChanges(s.Plan)
-	for _, change := range s.Plan.Changes {
-		if change.Deposed == "" {
-			s.instances[change.Addr.Static()] = append(s.instances[change.Addr.Static()], change)
-		}
-	}
+func (s *stack) indexCauses() {
 	for _, c := range s.Causes {
 		for _, change := range c.Changes {
 			s.causes[change] = append(s.causes[change], c)
@@ -116,7 +107,8 @@ func (s *stack) indexPlan() {
 func (s *stack) fedBy(at hcl.Range) []argumentOf {
 	if s.fed == nil {
 		s.fed = map[hcl.Range][]argumentOf{}
-		for instance := range s.changes {
+		for _, change := range s.Index.Current() {
+			instance := change.Addr
 			if body := s.world.Body(instance); body != nil {
 				for _, key := range body.Keys() {
 					name, _ := key.Name()
@@ -137,16 +129,6 @@ func (s *stack) noteFeeders(node *trace.Node, fed argumentOf) {
 			}
 		}
 	}
-}
-
-func currentChanges(p *plan.Plan) map[addr.Instance]*plan.Change {
-	changes := map[addr.Instance]*plan.Change{}
-	for _, change := range p.Changes {
-		if change.Deposed == "" {
-			changes[change.Addr] = change
-		}
-	}
-	return changes
 }
 
 // block returns the block of a resource, or nil if there is none in Terraform's own syntax.
@@ -288,8 +270,6 @@ func relative(from addr.Module, instance addr.Instance) string {
 }
 
 func repeated(meta *config.Meta) bool { return meta.Count != nil || meta.ForEach != nil }
-
-func destroys(change *plan.Change) bool { return change != nil && change.Destroys() }
 
 // acts reports whether the change does something to a managed object.
 func acts(change *plan.Change) bool {

@@ -134,7 +134,7 @@ func (t *printer) changes() {
 		t.line("%s: %s", []string{"Before", "After"}[i], count(len(changes), "change", "changes"))
 		folded := 0
 		for n, change := range changes {
-			if n < maxChangesListed || destroys(change) {
+			if n < maxChangesListed || change.Destroys() {
 				t.line("  %-7s %s", change.Action, change.Addr)
 			} else {
 				folded++

@@ -20,11 +20,10 @@ func (s *stack) narrowTriggers(c *cause.Cause) *Candidate {
 		return nil
 	}
 	block := s.block(c.Starts[0].Change.Addr.Resource)
-	if block == nil || len(c.Entry.Traversal) < 2 {
+	if block == nil {
 		return nil
 	}
-	name := firstAttribute(c.Entry.Traversal[1:])
-	target := s.Config.Resource(addr.Resource{Module: block.Addr.Module, Type: c.Entry.Traversal.RootName(), Name: name})
+	target, _ := block.Module.Referenced(c.Entry.Traversal)
 	if target == nil {
 		return nil
 	}
@@ -35,7 +34,8 @@ func (s *stack) narrowTriggers(c *cause.Cause) *Candidate {
 func (s *stack) narrowTrigger(block, target *config.Resource, entry *config.Entry) *Candidate {
 	written := s.text(entry.Expr.Range())
 	indexes := []string{""}
-	if _, plain := entry.Expr.(*hclsyntax.ScopeTraversalExpr); plain && len(entry.Traversal) == 2 && repeated(&target.Meta) {
+	reference, _ := addr.ParseReference(entry.Traversal)
+	if _, plain := entry.Expr.(*hclsyntax.ScopeTraversalExpr); plain && len(reference.Rest) == 0 && repeated(&target.Meta) {
 		indexes = s.triggerIndexes(block, target)
 	}
 	var entries []string
@@ -107,8 +107,8 @@ func (s *stack) parentReference(child *config.Resource, tie tie) string {
 		}
 	}
 	var pairs []pairing
-	for _, sibling := range s.instances[child.Addr] {
-		for _, parent := range s.instances[tie.parent.Addr.Static()] {
+	for _, sibling := range s.Index.Instances(child.Addr) {
+		for _, parent := range s.Index.Instances(tie.parent.Addr.Static()) {
 			held := value.At(sibling.Before.Value(), tie.path...)
 			if parent.Addr.Module == sibling.Addr.Module && holds(held, value.Attr(parent.Before.Value(), tie.target)) {
 				pairs = append(pairs, pairing{sibling.Addr.Key, parent.Addr.Key})

@@ -21,6 +21,7 @@ type Index struct {
 
 	changes, drift, movedFrom func() map[addr.Instance]*plan.Change
 	objects                   func() *objects
+	instances                 func() map[addr.Resource][]*plan.Change
 	owners                    func() map[string]*plan.Change
 	names                     func() map[string][]addr.Instance
 }
@@ -37,12 +38,18 @@ func New(p *plan.Plan, known *facts.Facts) *Index {
 	x.changes = sync.OnceValue(func() map[addr.Instance]*plan.Change { return byAddress(x.plan.Changes) })
 	x.drift = sync.OnceValue(func() map[addr.Instance]*plan.Change { return byAddress(x.plan.Drift) })
 	x.movedFrom, x.objects = sync.OnceValue(x.byOldAddress), sync.OnceValue(x.group)
+	x.instances = sync.OnceValue(x.currentByBlock)
 	x.owners, x.names = sync.OnceValue(x.byID), sync.OnceValue(x.byIdentifier)
 	return x
 }
 
 // Change gives the plan's entry for the current object of an instance, which may be a no-op, or nil.
 func (x *Index) Change(instance addr.Instance) *plan.Change { return x.changes()[instance] }
+
+// Current lists all that Change gives, in the plan's order.
+func (x *Index) Current() []*plan.Change {
+	return slices.DeleteFunc(slices.Clone(x.plan.Changes), func(change *plan.Change) bool { return change.Deposed != "" })
+}
 
 // Drift gives what the refresh found of the current object of an instance, or nil.
 func (x *Index) Drift(instance addr.Instance) *plan.Change { return x.drift()[instance] }
@@ -63,9 +70,7 @@ func (x *Index) OfBlock(block addr.Resource) []*plan.Change {
 }
 
 // Instances lists those of OfBlock that Change gives: the plan's own entries for current objects.
-func (x *Index) Instances(block addr.Resource) []*plan.Change {
-	return slices.DeleteFunc(slices.Clone(x.OfBlock(block)), func(change *plan.Change) bool { return x.Change(change.Addr) != change })
-}
+func (x *Index) Instances(block addr.Resource) []*plan.Change { return x.instances()[block.Static()] }
 
 // Stored gives the old object of a change, with what the state records of it.
 func (x *Index) Stored(change *plan.Change) *plan.Object {
@@ -101,6 +106,15 @@ func (x *Index) byOldAddress() map[addr.Instance]*plan.Change {
 		}
 	}
 	return movedFrom
+}
+
+func (x *Index) currentByBlock() map[addr.Resource][]*plan.Change {
+	byBlock := map[addr.Resource][]*plan.Change{}
+	for _, change := range x.Current() {
+		block := change.Addr.Static()
+		byBlock[block] = append(byBlock[block], change)
+	}
+	return byBlock
 }
 
 func (x *Index) group() *objects {

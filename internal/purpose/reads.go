@@ -38,7 +38,7 @@ func (s *Stack) Awaits(pending *plan.Change, read Read) bool {
 
 // Influence judges a pending change that the read waits for.
 func (s *Stack) Influence(pending *plan.Change, read Read) Influence {
-	traits, script := s.Facts.Traits("data."+read.Addr.Type), s.RunsScript(pending)
+	traits, script := s.Facts.Traits(read.Addr.TypeName()), s.RunsScript(pending)
 	switch {
 	case traits.Pure:
 		return None
@@ -75,7 +75,7 @@ func (s *Stack) Influence(pending *plan.Change, read Read) Influence {
 // Feeds reports whether some later change of the block could alter the answer, and nothing but the
 // wait would then hold the read back.
 func (s *Stack) Feeds(block *config.Resource, read Read) bool {
-	traits, object := s.Facts.Traits("data."+read.Addr.Type), s.LookedUp(read.Addr)
+	traits, object := s.Facts.Traits(read.Addr.TypeName()), s.LookedUp(read.Addr)
 	switch {
 	case traits.Pure, s.asksForSelf(read.Addr):
 		return false

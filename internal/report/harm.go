@@ -66,7 +66,7 @@ func (o *outline) weigh(s *section) {
 }
 
 func (c *Change) destroys() bool {
-	return (c.Action == actionDelete || c.Action == actionReplace) && c.Comparison != ComparisonGone && !c.isOutput()
+	return (c.Action == actionDelete || c.Action == actionReplace && !c.KeepsOld) && c.Comparison != ComparisonGone && !c.isOutput()
 }
 
 // destroys reports whether the section's causes are why a change deletes or replaces. A new tag on

@@ -66,7 +66,7 @@ func (f *flow) madeFromSecret(n *trace.Node) (made bool) {
 		case source.Kind == trace.Input:
 			made = f.HidesVariable(source.Name) || slices.ContainsFunc(source.Path, isSecretKey)
 		case source.Kind == trace.Attribute && len(source.Path) > 0:
-			names := withoutIndexes(source.Path)
+			names := source.Path.Names()
 			made = f.certainlySecret(source.Instance.Resource, source.Path) || slices.ContainsFunc(f.derivedPaths(source.Instance), names.Overlaps)
 		case source.Kind == trace.Unloaded:
 			made = slices.ContainsFunc(source.Path, isSecretKey)
@@ -84,7 +84,7 @@ func (f *flow) derive(change *plan.Change, path addr.Path) {
 		}
 	}
 	for _, path := range paths {
-		names := withoutIndexes(path)
+		names := path.Names()
 		if !slices.ContainsFunc(f.derived[change.Addr], names.HasPrefix) {
 			f.derived[change.Addr] = append(f.derived[change.Addr], names)
 		}

@@ -75,9 +75,9 @@ func (m *Masker) Hides(change *plan.Change, path addr.Path) bool {
 		return true
 	}
 	// The elements of a set have no stable position, so a mark on one covers them all.
-	names := withoutIndexes(path)
+	names := path.Names()
 	return slices.ContainsFunc(m.derivedPaths(change.Addr), names.Overlaps) || slices.ContainsFunc(marks(change), func(mark addr.Path) bool {
-		inner := withoutIndexes(mark)
+		inner := mark.Names()
 		return mark.Overlaps(path) || len(inner) > 1 && names.HasPrefix(inner)
 	})
 }
@@ -117,13 +117,6 @@ func marks(change *plan.Change) (paths []addr.Path) {
 		}
 	}
 	return paths
-}
-
-func withoutIndexes(path addr.Path) addr.Path {
-	return slices.DeleteFunc(slices.Clone(path), func(step addr.Key) bool {
-		_, isIndex := step.Index()
-		return isIndex
-	})
 }
 
 // namedSecret reports whether the provider's schema, or a name on the path, says that it is secret.

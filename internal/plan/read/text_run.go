@@ -129,7 +129,7 @@ func (c counts) less(p *plan.Plan) counts {
 	for _, change := range p.Changes {
 		take(&c.add, change.Action == plan.Create || change.Action == plan.Replace)
 		take(&c.change, change.Action == plan.Update)
-		take(&c.destroy, change.Action == plan.Delete || change.Action == plan.Replace && !change.KeepsOld)
+		take(&c.destroy, change.Destroys())
 		take(&c.forget, change.Action == plan.Forget || change.KeepsOld)
 		take(&c.imports, change.Importing)
 	}
