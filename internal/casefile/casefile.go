@@ -86,16 +86,25 @@ func Get(t testing.TB, name string) *Case {
 }
 
 // All returns the project's cases, by name.
-func All(t testing.TB) []*Case {
+func All(t testing.TB) []*Case { return allIn(t, root) }
+
+// NeedingHistory returns the cases that can be answered only with their past.
+func NeedingHistory(t testing.TB) []*Case { return allIn(t, filepath.Join(root, "..", "history")) }
+
+func allIn(t testing.TB, dir string) []*Case {
 	t.Helper()
-	entries, err := os.ReadDir(root)
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var cases []*Case
 	for _, entry := range entries {
 		if entry.IsDir() {
-			cases = append(cases, Get(t, entry.Name()))
+			c, err := Load(filepath.Join(dir, entry.Name()))
+			if err != nil {
+				t.Fatal(err)
+			}
+			cases = append(cases, c)
 		}
 	}
 	return cases

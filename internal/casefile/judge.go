@@ -14,7 +14,20 @@ import (
 var ErrWronglyProven = errors.New("wrongly proven")
 
 // JudgeCauses holds a report against the why lines. Reads and forgets are not judged.
-func (c *Case) JudgeCauses(r *report.Report) error {
+func (c *Case) JudgeCauses(r *report.Report) error { return c.judgeCauses(r, false) }
+
+// JudgeWithPast is JudgeCauses for a report that had the history. That proves each edit, but in plan
+// text, which also hides whether the API or someone outside made a difference.
+func (c *Case) JudgeWithPast(r *report.Report, recording string) error {
+	for _, cause := range r.Causes {
+		if cause.Kind == "edit" && cause.Confidence != "proven" && recording != PlanText {
+			return fmt.Errorf("the history holds the edit at %s, yet it is not proven", place(cause.Location))
+		}
+	}
+	return c.judgeCauses(r, recording == PlanText)
+}
+
+func (c *Case) judgeCauses(r *report.Report, hidesDrift bool) error {
 	causes := map[string]report.Cause{}
 	for _, cause := range r.Causes {
 		causes[cause.ID] = cause
@@ -35,7 +48,11 @@ func (c *Case) JudgeCauses(r *report.Report) error {
 	}
 	var misses []error
 	for _, why := range c.Wants("why") {
-		misses = append(misses, c.judgeChange(why[0], why[1], why[2:], blamed[why[0]]))
+		kinds := why[1]
+		if hidesDrift && (kinds == "drift" || kinds == "normalization") && !slices.ContainsFunc(blamed[why[0]], func(cause report.Cause) bool { return cause.Confidence == "proven" }) {
+			kinds = "drift|normalization"
+		}
+		misses = append(misses, c.judgeChange(why[0], kinds, why[2:], blamed[why[0]]))
 	}
 	return errors.Join(misses...)
 }

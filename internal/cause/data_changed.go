@@ -163,3 +163,15 @@ func (a *analyzer) askAboutLookup(ch *instanceChange, model link, questions []in
 	model.difference, model.found = d, &d.found
 	return a.ask(ch, model, nil, questions)
 }
+
+// editedLookup asks the history about an argument of a deferred read, where the plan lacks the old one.
+// A lookup that only rearranges its arguments is judged by what its user stored.
+func (a *analyzer) editedLookup(ch *instanceChange, name string, n *trace.Node) {
+	if a.History == nil || a.Facts.Traits(ch.Addr.TypeName()).Pure {
+		return
+	}
+	d := a.vagueDifference(ch, &argument{name: name, attribute: name, before: value.Unknown, after: n.Value(), old: n}, plan.Attr(name), cty.NilVal)
+	if a.gatherHistory(d); d.Edited {
+		a.askAbout(d, link{path: d.path, difference: d, found: &d.found})
+	}
+}

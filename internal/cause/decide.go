@@ -29,7 +29,7 @@ func decide(e evidence.Difference) Kind {
 		return DataChanged
 	case refuted && e.Upgraded:
 		return ProviderUpgrade
-	case refuted && e.HidesDrift && e.Related == nil && !e.FilledIn:
+	case refuted && e.HidesDrift && e.Related == nil && (!e.FilledIn || e.OutsideTag):
 		return Drift
 	case refuted, e.Related != nil && !e.Edited && (e.Related.Telling || e.Unedited):
 		return Normalization

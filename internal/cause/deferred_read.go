@@ -58,7 +58,9 @@ func (a *analyzer) compareLookup(ch *instanceChange) {
 	for _, key := range now.Keys() {
 		name, _ := key.Name()
 		if old.IsNull() {
-			a.follow(ch, link{path: plan.Path{key}}, trace.Diverge(now.Member(key), then.Member(key)))
+			if !a.follow(ch, link{path: plan.Path{key}}, trace.Diverge(now.Member(key), then.Member(key))) && ch.Action == plan.Read {
+				a.editedLookup(ch, name, then.Member(key))
+			}
 		} else if before, after := value.At(old, key), value.At(current, key); !value.Same(before, after) {
 			a.compare(ch, &argument{name: name, attribute: name, before: before, after: after, now: now.Member(key), old: then.Member(key)}, false)
 		}

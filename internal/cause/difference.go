@@ -131,7 +131,11 @@ func (a *analyzer) gather(d *difference) {
 	a.gatherHistory(d)
 	d.LookedUp = a.Plan.Form != plan.Saved && a.answerBehind(d.suspects) != nil
 	d.Timed = d.clock() != nil
-	d.Upgraded = d.History == evidence.Refutes && !d.cameBack && a.providerVersion(d.ch).moved && !a.plannedToo(d.ch, d.path)
+	if d.History == evidence.Refutes && !d.cameBack && d.ch.Addr.Mode == addr.Managed {
+		// A version that is known to remove outside tags is a cause beside their drift, and not in its place.
+		_, known := a.knownChange(d.ch, d.path)
+		d.Upgraded = a.providerVersion(d.ch).moved && !a.plannedToo(d.ch, d.path) && (!d.OutsideTag || !known)
+	}
 }
 
 // explain makes the cause of the kind that was decided, and reports whether there is one. An edit has
@@ -143,6 +147,8 @@ func (a *analyzer) explain(d *difference, kind Kind) bool {
 		return a.askAbout(d, model)
 	case d.ch.Addr.Mode == addr.Data && kind != MissingCommit:
 		return true // a lookup whose arguments nobody edited has simply answered otherwise
+	case d.isIncidental() && (kind == Normalization || kind == Drift || kind == ProviderUpgrade):
+		return true
 	case isOutput(d.ch.Change) && (kind == Normalization || kind == Drift || kind == ProviderUpgrade):
 		return false // no API holds an output
 	case kind == MissingCommit:
@@ -181,4 +187,11 @@ func (d *difference) clock() *trace.Source {
 		}
 	}
 	return nil
+}
+
+// isIncidental reports whether a difference may show only because something else replaces the object.
+// A new object is planned as it is written, without the differences that a provider passes over in an update.
+func (d *difference) isIncidental() bool {
+	ch := d.ch
+	return ch.Action == plan.Replace && !d.Refreshed && !ch.forcing(d.path) && (len(ch.ReplacePaths) > 0 || ch.Reason != "" && ch.Reason != plan.CannotUpdate)
 }

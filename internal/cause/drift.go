@@ -10,7 +10,6 @@ import (
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
-	"github.com/tfblame/tfblame/internal/history"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
@@ -152,13 +151,13 @@ func (a *analyzer) deletedOutside(ch *instanceChange) bool {
 }
 
 // probablyDeletedOutside is for plan text that creates an object whose commit has been applied.
-func (a *analyzer) probablyDeletedOutside(ch *instanceChange, applied *history.Entry) *Cause {
+func (a *analyzer) probablyDeletedOutside(ch *instanceChange) *Cause {
 	name := ch.Addr.Resource.Static().String()
 	c := a.intern(name, &Cause{
 		Kind: Drift, At: ch.header(), Summary: name + " was probably deleted outside this configuration",
 		Advice: "find out what deleted it; remove its block if it should stay gone",
 	})
-	c.cite(fmt.Sprintf("Commit %.7s brought it, and the rest of the plan shows that commit applied. An apply may also have failed before it was created", applied.Hash))
+	c.cite("No commit that may be pending brought it. An apply may also have failed before it was created")
 	return c
 }
 

@@ -25,7 +25,7 @@ var editKind = Definition{
 	Name: Edit, Verdict: Intended, ProvenBy: evidence.Reproduced | evidence.Blocks | evidence.Stated,
 	Summary: "The configuration or an input differs from what was applied.",
 	Detail: "It lies at the literal or reference that gives the new value, at the header of a new block, or at the block or collection from which something was removed. " +
-		"A new or removed block is proven. Any other edit is likely until an earlier revision confirms it, since the state alone cannot tell an edit from a value that an API respells.",
+		"It is proven where an earlier revision gives the stored value, and for a new or removed block. Any other edit is likely, since the state alone cannot tell an edit from a value that an API respells.",
 	Example: `variable "cidr" {
   default = "10.1.0.0/16" # was 10.0.0.0/16: the VPC and all inside it are replaced
 }
@@ -153,7 +153,7 @@ func (a *analyzer) confirm(c *Cause, l *link) {
 	case found.Lacked != nil:
 		c.qualify(fmt.Sprintf("Commit %.7s of %s sets it back. If that was applied, the plan undoes it", found.Lacked.Commit.Hash, found.Lacked.Branch))
 	case found.Disputed:
-		c.qualify("Another change of that commit, or of a later one, is not in the plan. If this one was applied with it, something has set the value back")
+		c.qualify("Other changes of that commit, or of a later one, seem to have been applied. If this one was too, the API or something outside has set the value back")
 	case l.confirmed || d == nil || found.Revision != nil:
 	case d.Related != nil:
 		c.cite(d.Related.How + ", so the API may instead store it so by itself")

@@ -77,7 +77,10 @@ func (a *analyzer) locate(ch *instanceChange, l *link, r *evidence.Revision) {
 	lines, rank := a.bestLines(ch, l, r, was)
 	if rank == untouched {
 		if lost := a.lostLine(ch, l, r); lost != nil && l.found.Revision != nil {
-			q.Best, q.Rivals, q.Strong, l.confirmed = lost, nil, true, true
+			// A literal that gives back the old value by itself speaks against the diff.
+			if q.Best == nil || !q.Strong || q.Best.Kind != invert.Changed || !q.Best.Exact || !r.Diff(q.Best.At.Filename).Differs() {
+				q.Best, q.Rivals, q.Strong, l.confirmed = lost, nil, true, true
+			}
 		}
 		return
 	}

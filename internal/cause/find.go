@@ -106,13 +106,15 @@ type analyzer struct {
 
 	stored     func() *storedInstances
 	repetition map[repetitionKey]*repetition
-	waits      map[addr.Resource][]pendingWait
-	past       *past
-	downloads  map[*config.Module]*download
-	providers  map[string]*providerVersion
-	earlier    func() *index.Index
-	byType     map[string][]addr.Instance
-	keptList   []addr.Instance
+	// repetitionTexts holds the signature of each count and for_each, which all its instances share.
+	repetitionTexts map[*trace.Node]string
+	waits           map[addr.Resource][]pendingWait
+	past            *past
+	downloads       map[*config.Module]*download
+	providers       map[string]*providerVersion
+	earlier         func() *index.Index
+	byType          map[string][]addr.Instance
+	keptList        []addr.Instance
 	// deferredReads and onlyDestroys are nil until they are asked for.
 	deferredReads []*instanceChange
 	onlyDestroys  *bool
@@ -137,7 +139,7 @@ func Find(in Input) *Result {
 		Input: in, byAddr: map[addr.Instance]*instanceChange{}, answers: map[addr.Instance]*instanceChange{},
 		causes: map[causeKey]*Cause{}, bodies: map[string]*hclsyntax.Body{},
 		renames: map[addr.Instance]addr.Instance{}, moved: map[addr.Instance]*Cause{}, slid: map[addr.Instance]Move{},
-		repetition: map[repetitionKey]*repetition{}, waits: map[addr.Resource][]pendingWait{},
+		repetition: map[repetitionKey]*repetition{}, repetitionTexts: map[*trace.Node]string{}, waits: map[addr.Resource][]pendingWait{},
 	}
 	a.stored, a.earlier = sync.OnceValue(a.listStored), sync.OnceValue(func() *index.Index { return index.New(a.Earlier, a.Facts) })
 	a.listChanges()

@@ -102,10 +102,6 @@ func (a *analyzer) created(ch *instanceChange) {
 		return
 	}
 	model := a.instanceLink(ch)
-	if applied := model.found.Applied; applied != nil && model.found.Revision == nil {
-		ch.add(&link{cause: a.probablyDeletedOutside(ch, applied), forces: true})
-		return
-	}
 	var suspects invert.Alternatives
 	var observation *narrow.Observation
 	factor := 1.0
@@ -137,7 +133,7 @@ func (a *analyzer) created(ch *instanceChange) {
 		suspects[0].Exact = false
 	}
 	if len(suspects) > 0 {
-		a.ask(ch, model, observation, []invert.Alternatives{suspects})
+		a.askAboutInstance(ch, model, observation, []invert.Alternatives{suspects})
 	}
 }
 
@@ -190,7 +186,7 @@ func (a *analyzer) deleted(ch *instanceChange) {
 		if old.Has(l.key) && a.follow(ch, link{forces: true}, l.repetition.divergences()) {
 			return
 		}
-		a.ask(ch, a.instanceLink(ch), l.repetition.observation, l.repetition.questions(old, l.key, false))
+		a.askAboutInstance(ch, a.instanceLink(ch), l.repetition.observation, l.repetition.questions(old, l.key, false))
 		return
 	}
 }

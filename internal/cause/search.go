@@ -42,17 +42,6 @@ func (a *analyzer) search(q evidence.Question) evidence.Finding {
 	return found
 }
 
-// searchInstance finds the revision that has an instance which the plan deletes, or lacks one that it creates.
-func (a *analyzer) searchInstance(ch *instanceChange) *evidence.Finding {
-	stored := ch.Before != nil
-	found := a.search(evidence.OfInstance(ch.Addr, stored, false))
-	// No provider's quirk brings an instance about, so however old the commit is, it was not applied in full.
-	if found.Applied != nil && found.Revision == nil && (stored || !a.Plan.Partial()) {
-		found = a.search(evidence.OfInstance(ch.Addr, stored, true))
-	}
-	return &found
-}
-
 // formerAddresses lists the addresses under which a revision may have an object, today's first.
 func (a *analyzer) formerAddresses(ch *instanceChange) []addr.Instance {
 	addresses := []addr.Instance{ch.Addr}

@@ -15,10 +15,12 @@ import (
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
+const newModuleCode = "the module's version has changed, and git does not hold its old code"
+
 // beyondHistory says why git cannot know what a value was at the last apply, or is "".
 func (a *analyzer) beyondHistory(d *difference) string {
 	if a.upgraded(d.ch.block.Module) || config.InSource(d.ch.block.Header.Filename) && a.sourceMoved() {
-		return "the module's version has changed, and git does not hold its old code"
+		return newModuleCode
 	}
 	if d.HidesDrift && d.Planned != cty.NilVal && !d.Node.Varies() && !shows(d.Planned, d.Node.Value()) && !trace.Fits(d.Node, d.Planned) && evidence.Related(d.Node.Value(), d.Planned) == nil {
 		return "the plan has another value than the files here give, so it was made with other inputs"

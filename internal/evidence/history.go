@@ -53,11 +53,11 @@ type History struct {
 	parsed        int
 	readings      int
 
-	applied     map[[2]*Revision]int
-	branches    map[string][2]string
-	stateOlder  func() bool
-	stoppedSoon bool
-	found       func(*config.Config)
+	applied                map[[2]*Revision]int
+	branches               map[string][2]string
+	stateOlder, unfinished func() bool
+	stoppedSoon            bool
+	found                  func(*config.Config)
 }
 
 // NewHistory gives nil where there is no checkout, or it has no commit yet.
@@ -74,7 +74,7 @@ func NewHistory(checkout *Checkout, cfg *config.Config, p *plan.Plan, x *index.I
 		revisions: map[string]*Revision{}, trees: map[[2]string]*hclsyntax.Body{}, applied: map[[2]*Revision]int{}, branches: map[string][2]string{},
 	}
 	h.present = NewRevision("", cfg, func(string) *history.Diff { return &history.Diff{Tracked: true} }, func() *trace.World { return tracer.Applied(nil) })
-	h.stateOlder = sync.OnceValue(h.stateIsOlder)
+	h.stateOlder, h.unfinished = sync.OnceValue(h.stateIsOlder), sync.OnceValue(h.applyIsUnfinished)
 	if h.head = h.load(head); h.head == nil {
 		return nil
 	}

@@ -2,14 +2,12 @@ package evidence
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/history"
-	"github.com/tfblame/tfblame/internal/plan"
 )
 
 // A Question asks each revision about one difference between the state and the configuration.
@@ -19,6 +17,8 @@ type Question struct {
 	Read   func(*Revision) Reading
 	// Lasting marks a difference that a later apply cannot have caused, so that no revision is too old to explain it.
 	Lasting bool
+	// Instance marks a question about which instances there are.
+	Instance bool
 	// OwnBranch leaves out the commits that HEAD lacks.
 	OwnBranch bool
 }
@@ -59,7 +59,7 @@ type Finding struct {
 	Lacked *Lacked
 	// Applied is a commit that changed the value from the stored one, but that the state shows to have been applied.
 	Applied *history.Entry
-	// Disputed is set beside Behind where a single sign says that the commit was applied, and beside
+	// Disputed is set beside Behind where weak signs say that the commit was applied, and beside
 	// Elsewhere where a commit behind HEAD gives the stored value too.
 	Disputed bool
 	// Silence says why the history cannot speak. It may be empty.
@@ -123,6 +123,10 @@ func (s *search) read(r *Revision) Reading {
 
 func (s *search) silence(why string) { s.Silence = cmp.Or(s.Silence, why) }
 
+// firstDated is how many commits are passed before a search asks whether it is old enough to end. Until
+// then it may find the commit that a reader would suspect, and say that it was applied.
+const firstDated = 8
+
 // behind goes back from HEAD until a revision gives the stored value, or the state shows that a later one was applied.
 func (s *search) behind() {
 	head := s.read(s.head)
@@ -131,6 +135,9 @@ func (s *search) behind() {
 		if s.Steps = append(s.Steps, Step{Before: s.head, Final: true}); head.Gives {
 			s.Revision = s.head
 		}
+	}
+	if head.Unknown {
+		s.silence(unreadable)
 	}
 	if s.Revision != nil || head.Absent || head.Unknown {
 		return
@@ -142,7 +149,8 @@ func (s *search) behind() {
 			return
 		}
 		// Dating costs more than a reading, so where nothing changes it is done ever more seldom.
-		if changed := c.before.Text != c.after.Text; changed && s.cross(c) || !changed && passed&(passed-1) == 0 && !s.Lasting && s.signs(c.revision, s.present) > 0 {
+		due := passed >= firstDated && passed&(passed-1) == 0 && !s.Lasting
+		if changed := c.before.Text != c.after.Text; changed && s.cross(c) || !changed && due && s.signs(c.revision, s.present) > 1 && (s.Instance || !s.unfinished()) {
 			return
 		}
 	}
@@ -157,7 +165,7 @@ func (s *search) late(e *history.Entry) bool {
 func (s *search) cross(c crossing) bool {
 	late := s.late(c.entry)
 	if c.before.Absent {
-		if late || c.revision.isEmpty() && s.stateOlder() {
+		if late || c.revision.isEmpty() && !s.Instance && s.stateOlder() {
 			s.silence(tooYoung)
 		}
 		return true
@@ -167,7 +175,8 @@ func (s *search) cross(c crossing) bool {
 		signs = s.appliedSince(c.revision, c.entry)
 	}
 	// In plan text a value that a commit adopted from the live object looks just like one that was applied.
-	if s.Disputed = signs == 1 && c.before.Gives && s.plan.Partial(); signs > 0 && !s.Disputed {
+	// And an apply that stopped halfway leaves any of its commits undone.
+	if s.Disputed = signs > 0 && c.before.Gives && (signs == 1 && s.plan.Partial() || !s.Instance && s.unfinished()); signs > 0 && !s.Disputed {
 		if c.before.Gives {
 			s.Applied = c.entry
 		}
@@ -249,34 +258,6 @@ func (s *search) merged() {
 		s.Revision, s.Steps, s.Disputed = aside.Revision, append(s.Steps, aside.Steps...), aside.Disputed
 		return
 	}
-}
-
-// stateIsOlder reports whether the state shows that it was not made from any commit: it has a block
-// that none has, or lacks one that the very first has.
-func (h *History) stateIsOlder() bool {
-	tried := 0
-	for _, change := range h.plan.Changes {
-		gone := change.Action == plan.Delete && change.Deposed == "" && h.present.Config.Resource(change.Addr.Resource) == nil
-		added := change.Action == plan.Create && !h.plan.Partial() && h.index.Drift(change.Addr) == nil
-		if !gone && !added {
-			continue
-		}
-		if tried++; tried > maxMerges {
-			break
-		}
-		if found := h.Search(OfInstance(change.Addr, gone, true)); gone && found.Revision == nil || added && found.Revision != nil && found.Revision.isEmpty() {
-			return true
-		}
-	}
-	return false
-}
-
-// OfInstance asks which revision has an instance that only the state has, or lacks one that the state lacks.
-func OfInstance(instance addr.Instance, stored, lasting bool) Question {
-	return Question{Blocks: []addr.Resource{instance.Resource}, Lasting: lasting, Read: func(r *Revision) Reading {
-		has, known := r.Has(instance)
-		return Reading{Text: fmt.Sprint(has, known), Gives: known && has == stored, Unknown: !known}
-	}}
 }
 
 // Maker gives the newest step that gave the present value and touched the lines, or else the newest of all.

@@ -2,24 +2,37 @@ package history
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // match gives the old line that each present line continues, or -1. Lines that stand once on both
 // sides are paired first: blocks share so many lines that a shortest diff pairs those of different
-// blocks, and the library's search gives up after a hundred edits.
+// blocks, and the library's search gives up after a hundred edits. Of those, the headers of blocks
+// come first, so that two blocks which swap a value keep their own lines.
 func match(old, present []string) []int {
 	origins := slices.Repeat([]int{-1}, len(present))
+	isHeader := func(line string) bool { return strings.HasSuffix(line, "{") && strings.TrimSpace(line) == line }
+	matchAround(old, present, 0, origins, isHeader, func(string) bool { return true })
+	return origins
+}
+
+// matchAround pairs the unique lines that the first test picks, and the gaps between them by the other tests.
+func matchAround(old, present []string, offset int, origins []int, tests ...func(line string) bool) {
+	if len(tests) == 0 {
+		matchGap(old, present, offset, origins)
+		return
+	}
+	anchors := slices.DeleteFunc(uniquePairs(old, present), func(p pair) bool { return !tests[0](old[p.old]) })
 	from := pair{}
-	for _, anchor := range append(rising(uniquePairs(old, present)), pair{len(old), len(present)}) {
-		matchGap(old[from.old:anchor.old], present[from.present:anchor.present], from.old, origins[from.present:anchor.present])
+	for _, anchor := range append(rising(anchors), pair{len(old), len(present)}) {
+		matchAround(old[from.old:anchor.old], present[from.present:anchor.present], offset+from.old, origins[from.present:anchor.present], tests[1:]...)
 		if anchor.present < len(present) {
-			origins[anchor.present] = anchor.old
+			origins[anchor.present] = offset + anchor.old
 		}
 		from = pair{anchor.old + 1, anchor.present + 1}
 	}
-	return origins
 }
 
 type pair struct{ old, present int }

@@ -136,6 +136,10 @@ func (r *Repo) parents(commit string) (hashes []string) {
 func (v *Revision) Options(present *config.Config, opts config.Options) config.Options {
 	opts.Snapshot, opts.Files, opts.Downloads = nil, v, present
 	opts.VarFiles = Existing(v, opts.VarFiles)
+	// A saved plan shows that OpenTofu made it by the files that it holds.
+	for file := range present.Sources {
+		opts.Tofu = opts.Tofu || strings.HasSuffix(strings.TrimSuffix(file, ".json"), ".tofu")
+	}
 	return opts
 }
 

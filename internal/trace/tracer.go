@@ -63,9 +63,15 @@ func (t *Tracer) Earlier(cfg *config.Config) *Tracer {
 	earlier.present, earlier.hashes = t.Planned(), t.hashes
 	for _, used := range t.varFiles {
 		for _, file := range cfg.VarFiles {
-			if file.Name == used.Name {
+			if file.Name == used.Name && !file.Auto {
 				earlier.varFiles = append(earlier.varFiles, file)
 			}
+		}
+	}
+	// A file that was loaded by default may have been deleted since.
+	for _, file := range cfg.VarFiles {
+		if file.Auto {
+			earlier.varFiles = append(earlier.varFiles, file)
 		}
 	}
 	return earlier
