@@ -10,7 +10,7 @@ import (
 
 // headroom is allocated and never touched, so it takes no memory. It raises the heap's goal, which
 // spares an ordinary plan any garbage collection, and a large one the many early rounds.
-const headroom = 48 << 20
+const headroom = 32 << 20
 
 func main() {
 	ballast := make([]byte, headroom)

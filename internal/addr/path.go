@@ -91,7 +91,7 @@ func (p Path) String() string {
 		switch {
 		case !named:
 			text.WriteString(step.String())
-		case !hclsyntax.ValidIdentifier(name):
+		case !IsIdentifier(name):
 			text.WriteString("[" + strconv.Quote(name) + "]")
 		case text.Len() > 0:
 			text.WriteString("." + name)
@@ -108,4 +108,18 @@ func (p Path) Names() Path {
 		_, isIndex := step.Index()
 		return isIndex
 	})
+}
+
+// IsIdentifier is hclsyntax.ValidIdentifier, without running the scanner on a name in ASCII.
+func IsIdentifier(name string) bool {
+	for i, c := range []byte(name) {
+		switch {
+		case c > '~':
+			return hclsyntax.ValidIdentifier(name)
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c == '_', i > 0 && (c == '-' || '0' <= c && c <= '9'):
+		default:
+			return false
+		}
+	}
+	return name != ""
 }

@@ -3,6 +3,7 @@ package cause
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -38,12 +39,7 @@ func (a *analyzer) standsAlone(best *invert.Suspect) bool {
 	if attribute == nil {
 		return true
 	}
-	_ = hclsyntax.VisitAll(attribute.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		if expr, isExpression := node.(hclsyntax.Expression); isExpression && holds(expr.Range(), best.At.Start) {
-			alone = alone && passesWhole(expr)
-		}
-		return nil
-	})
+	visitAround(attribute.Expr, best.At.Start, func(expr hclsyntax.Expression) { alone = alone && passesWhole(expr) })
 	return alone
 }
 
@@ -115,23 +111,61 @@ func namesAround(body *hclsyntax.Body, at hcl.Pos) (path plan.Path, found bool) 
 // keysAround lists the keys and indexes of the written collections that enclose a position.
 func keysAround(expr hclsyntax.Expression, at hcl.Pos) plan.Path {
 	var keys plan.Path
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+	visitAround(expr, at, func(node hclsyntax.Expression) {
 		switch node := node.(type) {
 		case *hclsyntax.TupleConsExpr:
 			if i := slices.IndexFunc(node.Exprs, func(e hclsyntax.Expression) bool { return holds(e.Range(), at) }); i >= 0 {
 				keys = append(keys, addr.IndexKey(i))
 			}
 		case *hclsyntax.ObjectConsExpr:
-			for _, item := range node.Items {
+			for _, item := range itemsAround(node, at) {
 				key, _ := item.KeyExpr.Value(nil)
 				if name, written := value.Text(key); written && holds(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()), at) {
 					keys = append(keys, addr.NameKey(name))
 				}
 			}
 		}
-		return nil
 	})
 	return keys
+}
+
+// visitAround visits the expressions that enclose a position, outermost first. It does not go
+// through the other entries of a map, of which each may be a cause.
+func visitAround(expr hclsyntax.Expression, at hcl.Pos, visit func(hclsyntax.Expression)) {
+	if !holds(expr.Range(), at) {
+		return
+	}
+	var inner []hclsyntax.Expression
+	switch expr := expr.(type) {
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range itemsAround(expr, at) {
+			inner = append(inner, item.KeyExpr, item.ValueExpr)
+		}
+	case *hclsyntax.TupleConsExpr:
+		inner = expr.Exprs
+	case *hclsyntax.FunctionCallExpr:
+		inner = expr.Args
+	default:
+		_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+			if part, isExpression := node.(hclsyntax.Expression); isExpression && holds(part.Range(), at) {
+				visit(part)
+			}
+			return nil
+		})
+		return
+	}
+	visit(expr)
+	for _, part := range inner {
+		visitAround(part, at, visit)
+	}
+}
+
+// itemsAround are the items of an object that have a part on the position's line.
+func itemsAround(object *hclsyntax.ObjectConsExpr, at hcl.Pos) []hclsyntax.ObjectConsItem {
+	items := object.Items
+	first := sort.Search(len(items), func(i int) bool { return items[i].ValueExpr.Range().End.Line >= at.Line })
+	end := sort.Search(len(items), func(i int) bool { return items[i].KeyExpr.Range().Start.Line > at.Line })
+	return items[first:max(first, end)]
 }
 
 // holds goes by line and column, since a line of a long text has no byte offset.

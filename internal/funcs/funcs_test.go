@@ -142,3 +142,18 @@ func TestHugeResultsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// The releases that made the recording lack these functions. The results follow OpenTofu's source.
+func TestAssumptions(t *testing.T) {
+	for expr, want := range map[string]string{
+		`assumenotnull("a")`: `"a"`, `assumenotnull(null)`: "error",
+		`assumestringprefix("vpc-1", "vpc-")`: `"vpc-1"`, `assumestringprefix("sg-1", "vpc-")`: "error", `assumestringprefix(12, "1")`: `"12"`,
+		`assumelistlength([1, "a"], 1, 2)`: `["1","a"]`, `assumelistlengthmin([], 1)`: "error",
+		`assumesetlengthmax(["b", "a", "b"], 2)`: `["a","b"]`, `assumemaplengthmax({ a = 1 }, 0)`: "error",
+		`assumeequal(unknown, "a")`: `"a"`, `assumeequal("1", 1)`: "1", `assumeequal("a", "b")`: "error",
+	} {
+		if got, problems := evaluate(t, call{expr: expr}.probe()); !got.RawEquals(cty.StringVal(want)) {
+			t.Errorf("%s = %#v, want %s %v", expr, got, want, problems.Errs())
+		}
+	}
+}

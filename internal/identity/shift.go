@@ -46,6 +46,9 @@ func (s *scene) findShifts() []Shift {
 		for index, objects := range r.elements {
 			r.elements[index] = slices.DeleteFunc(objects, func(c *plan.Change) bool { return affected[c.Addr] })
 		}
+		if !s.Plan.Partial() && !r.reusesValues() {
+			continue
+		}
 		if shift := s.shiftIn(r); len(shift.Pairs) > 0 {
 			shift.Meta = s.meta(r.Declaration, shift.Pairs[0].To.Resource)
 			for _, instance := range shift.Affected {
@@ -90,6 +93,47 @@ func counted(instance addr.Instance) bool {
 		_, found = key.Index()
 	}
 	return found
+}
+
+// reusesValues reports whether some object gets a value that one of the row had under the same
+// argument. Without that nothing has slid, which spares most counts of a large plan the search.
+func (r *row) reusesValues() bool {
+	gained := map[addr.Key]map[string]bool{}
+	for _, objects := range r.elements {
+		for _, change := range objects {
+			for key, member := range value.Members(change.After.Value()) {
+				for _, text := range gainedTexts(value.At(change.Before.Value(), key), member) {
+					if gained[key] == nil {
+						gained[key] = map[string]bool{}
+					}
+					gained[key][text] = true
+				}
+			}
+		}
+	}
+	for key, texts := range gained {
+		for _, objects := range r.elements {
+			for _, change := range objects {
+				if slices.ContainsFunc(value.Texts(value.At(change.Before.Value(), key)), func(text string) bool { return texts[text] }) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// gainedTexts lists the plain values of after that before does not hold under the same names.
+func gainedTexts(before, after cty.Value) (texts []string) {
+	if !value.IsMapping(after) && !value.Same(before, after) {
+		return value.Texts(after)
+	}
+	if value.IsMapping(after) {
+		for key, member := range value.Members(after) {
+			texts = append(texts, gainedTexts(value.At(before, key), member)...)
+		}
+	}
+	return texts
 }
 
 // within names an object inside its element.

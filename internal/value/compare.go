@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfblame/tfblame/internal/addr"
 )
 
 // Same reports whether two values are known and equal, whatever their types.
@@ -16,6 +18,13 @@ func Same(a, b cty.Value) bool {
 		return a.IsNull() && b.IsNull()
 	case a.Type() == cty.String && b.Type() == cty.String:
 		return a.AsString() == b.AsString()
+	case a.Type().IsObjectType() && IsMapping(b):
+		for name := range a.Type().AttributeTypes() {
+			if other, found := Member(b, addr.NameKey(name)); !found || !Same(a.GetAttr(name), other) {
+				return false
+			}
+		}
+		return a.LengthInt() == b.LengthInt()
 	case IsCollection(a) && IsCollection(b):
 		return IsMapping(a) == IsMapping(b) && a.LengthInt() == b.LengthInt() && contained(a, b, Same)
 	}

@@ -4,8 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfblame/tfblame/internal/addr"
 )
 
 // Render writes a value on one line, much as HCL would. It masks nothing.
@@ -41,7 +42,7 @@ func renderMembers(out *strings.Builder, v cty.Value, opening, closing string) {
 		out.WriteString(separator)
 		separator = ", "
 		if name, named := key.Name(); named {
-			if !hclsyntax.ValidIdentifier(name) {
+			if !addr.IsIdentifier(name) {
 				name = strconv.Quote(name)
 			}
 			out.WriteString(name + " = ")

@@ -76,6 +76,20 @@ func Members(v cty.Value) iter.Seq2[addr.Key, cty.Value] {
 		if !IsCollection(v) {
 			return
 		}
+		if v.Type().IsObjectType() {
+			// The library's iterator makes a value of each name, which is most of its cost.
+			names := make([]string, 0, 16)
+			for name := range v.Type().AttributeTypes() {
+				names = append(names, name)
+			}
+			slices.Sort(names)
+			for _, name := range names {
+				if !yield(addr.NameKey(name), v.GetAttr(name)) {
+					return
+				}
+			}
+			return
+		}
 		named := IsMapping(v)
 		for each, i := v.ElementIterator(), 0; each.Next(); i++ {
 			name, member := each.Element()
@@ -106,7 +120,7 @@ func Member(v cty.Value, key addr.Key) (cty.Value, bool) {
 	case !v.IsKnown():
 		return Unknown, true
 	case v.IsNull():
-	case named && kind.IsObjectType() && kind.HasAttribute(name):
+	case named && kind.IsObjectType() && kind.AttributeTypes()[name] != cty.NilType:
 		return v.GetAttr(name), true
 	case named && kind.IsMapType() && v.HasIndex(cty.StringVal(name)).True():
 		return v.Index(cty.StringVal(name)), true

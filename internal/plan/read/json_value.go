@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -16,7 +17,7 @@ type rawValue []byte
 
 // UnmarshalJSON keeps the value without its layout, which is half of a state file.
 func (v *rawValue) UnmarshalJSON(data []byte) error {
-	compact := make([]byte, 0, min(len(data), 4096))
+	compact := make([]byte, 0, 4096)
 	depth, quoted := 0, false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
@@ -76,40 +77,45 @@ func (v rawValue) flaggedPaths() (paths []plan.Path) {
 
 // decode gives the value, unknown wherever the flags in unknown say so.
 func (v rawValue) decode(unknown rawValue) cty.Value {
-	return newValueDecoder(v, false).value(unknown.flags())
+	return (&valueDecoder{rest: v}).value(unknown.flags())
 }
 
 // decodeStored gives a value of a state file, where a dynamically typed value carries its type.
-func (v rawValue) decodeStored() cty.Value { return newValueDecoder(v, true).value(nil) }
+func (v rawValue) decodeStored() cty.Value { return (&valueDecoder{rest: v, stored: true}).value(nil) }
 
+// A valueDecoder reads a rawValue, which is valid and has no white space. It is several times
+// as fast as the tokens of encoding/json, and a large plan has many thousands of values.
 type valueDecoder struct {
-	*json.Decoder
+	rest   []byte
 	stored bool
 }
 
-func newValueDecoder(data []byte, stored bool) valueDecoder {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	return valueDecoder{decoder, stored}
+// take consumes the next byte if it is c.
+func (d *valueDecoder) take(c byte) bool {
+	if len(d.rest) == 0 || d.rest[0] != c {
+		return false
+	}
+	d.rest = d.rest[1:]
+	return true
 }
 
-func (d valueDecoder) value(unknown any) cty.Value {
-	value := null
-	token, _ := d.Token()
-	switch token := token.(type) {
-	case bool:
-		value = cty.BoolVal(token)
-	case string:
-		value = cty.StringVal(token)
-	case json.Number:
-		value = numberValue(string(token))
-	case json.Delim:
-		if token == '[' {
-			value = d.tuple(unknown)
-		} else {
-			value = d.object(unknown)
-		}
-		_, _ = d.Token()
+// more reports whether a member follows, and consumes the comma before it or else the closing bracket.
+func (d *valueDecoder) more(closing byte) bool {
+	d.take(',')
+	return len(d.rest) > 0 && !d.take(closing)
+}
+
+func (d *valueDecoder) value(unknown any) cty.Value {
+	var value cty.Value
+	switch {
+	case d.take('['):
+		value = d.tuple(unknown)
+	case d.take('{'):
+		value = d.object(unknown)
+	case bytes.HasPrefix(d.rest, []byte(`"`)):
+		value = cty.StringVal(d.text())
+	default:
+		value = d.word()
 	}
 	if flag, _ := unknown.(bool); flag {
 		return cty.DynamicVal
@@ -117,10 +123,42 @@ func (d valueDecoder) value(unknown any) cty.Value {
 	return value
 }
 
-func (d valueDecoder) tuple(unknown any) cty.Value {
+func (d *valueDecoder) text() string {
+	end, plain := 1, true
+	for ; d.rest[end] != '"'; end++ {
+		if d.rest[end] == '\\' {
+			end, plain = end+1, false
+		}
+	}
+	quoted := d.rest[:end+1]
+	if d.rest = d.rest[end+1:]; plain && utf8.Valid(quoted) {
+		return string(quoted[1:end])
+	}
+	var text string
+	_ = json.Unmarshal(quoted, &text) // checked when it was read
+	return text
+}
+
+// word reads a number, a bool or null.
+func (d *valueDecoder) word() cty.Value {
+	end := bytes.IndexAny(d.rest, ",]}")
+	if end < 0 {
+		end = len(d.rest)
+	}
+	word := d.rest[:end]
+	switch d.rest = d.rest[end:]; string(word) {
+	case "", "null":
+		return null
+	case "true", "false":
+		return cty.BoolVal(word[0] == 't')
+	}
+	return numberValue(string(word))
+}
+
+func (d *valueDecoder) tuple(unknown any) cty.Value {
 	flags, _ := unknown.([]any)
 	var elements []cty.Value
-	for d.More() {
+	for d.more(']') {
 		var flag any
 		if len(elements) < len(flags) {
 			flag = flags[len(elements)]
@@ -130,12 +168,12 @@ func (d valueDecoder) tuple(unknown any) cty.Value {
 	return cty.TupleVal(elements)
 }
 
-func (d valueDecoder) object(unknown any) cty.Value {
+func (d *valueDecoder) object(unknown any) cty.Value {
 	flags, _ := unknown.(map[string]any)
 	attributes, last := map[string]cty.Value{}, ""
-	for d.More() {
-		token, _ := d.Token()
-		last, _ = token.(string)
+	for d.more('}') {
+		last = d.text()
+		d.take(':')
 		attributes[last] = d.value(flags[last])
 	}
 	// An object's own keys are sorted, so only the wrapper of a typed value has "type" after "value".

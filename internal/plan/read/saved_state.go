@@ -37,9 +37,16 @@ func decodeStates(priorData, previousData []byte) (prior, previous plan.State, e
 	var before map[addr.Instance]*stateInstance
 	var beforeErr error
 	var group sync.WaitGroup
-	group.Go(func() { before, beforeErr = stateInstances(previousData) })
+	// Where the refresh found nothing, the two differ only in their first lines.
+	start := bytes.Index(priorData, []byte("\n  \"resources\": ["))
+	same := start >= 0 && bytes.HasSuffix(previousData, priorData[start:])
+	if !same {
+		group.Go(func() { before, beforeErr = stateInstances(previousData) })
+	}
 	after, err := stateInstances(priorData)
-	group.Wait()
+	if group.Wait(); same {
+		before = after
+	}
 	if err := cmp.Or(err, beforeErr); err != nil {
 		return nil, nil, err
 	}
