@@ -42,8 +42,8 @@ func run(ctx context.Context, args []string, w io.Writer) error {
 	if flags.NArg() == 0 || *runs < 1 {
 		return errors.New("usage: speed [-tfblame BINARY] [-terraform BINARY] [-runs N] DIR")
 	}
-	table := "| Plan | `tfblame` | CPU | Peak | Lines | `terraform show -json` | CPU | Peak | Faster by |\n" +
-		"|---|--:|--:|--:|--:|--:|--:|--:|--:|\n"
+	table := "| Plan | `tfblame` | CPU | Peak | Lines | `terraform show -json` | CPU | Peak | Faster by | In CPU time |\n" +
+		"|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n"
 	for _, dir := range flags.Args() {
 		var ours, theirs []cost
 		// In turn, so that other load on the machine falls on both.
@@ -56,8 +56,8 @@ func run(ctx context.Context, args []string, w io.Writer) error {
 			ours, theirs = append(ours, explain), append(theirs, show)
 		}
 		explain, show := summarize(ours), summarize(theirs)
-		table += fmt.Sprintf("| %s | %s | %d | %s | %.1fx |\n",
-			filepath.Base(dir), explain, explain.lines, show, show.wall.Seconds()/explain.wall.Seconds())
+		table += fmt.Sprintf("| %s | %s | %d | %s | %.1fx | %.1fx |\n",
+			filepath.Base(dir), explain, explain.lines, show, show.wall.Seconds()/explain.wall.Seconds(), show.cpu.Seconds()/explain.cpu.Seconds())
 	}
 	_, err := io.WriteString(w, table)
 	return err
