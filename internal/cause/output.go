@@ -2,6 +2,7 @@ package cause
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -81,7 +82,9 @@ func (a *analyzer) separateOutputs(result *Result) {
 	}
 	result.Causes = slices.DeleteFunc(result.Causes, unhelpful)
 	for _, c := range result.Causes {
-		c.Changes = slices.DeleteFunc(c.Changes, isOutput)
+		if c.Changes = slices.DeleteFunc(c.Changes, isOutput); len(c.Changes) == 0 && !c.stalls {
+			c.Advice = strings.ReplaceAll(c.Advice, " (tfblame fix)", "")
+		}
 		c.Starts = slices.DeleteFunc(c.Starts, func(start Start) bool { return isOutput(start.Change) })
 	}
 }

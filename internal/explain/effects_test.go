@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/plan/read"
 	"github.com/tfblame/tfblame/internal/report"
 )
@@ -145,5 +146,13 @@ func TestAdviceOnAHazardFitsTheCause(t *testing.T) {
 		if got := reportOfText(t, fmt.Sprintf(replaced, test.line), dir).Hazards[0].Advice; !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s: got %q", test.line, got)
 		}
+	}
+}
+
+func TestAnOutputOrAnActionCanBeAskedAbout(t *testing.T) {
+	r := &report.Report{Outputs: []report.Change{{Address: "output.url"}}, Actions: []report.Invocation{{Address: "action.a.b[0]"}}}
+	a := Run(Input{Plan: &plan.Plan{}, Facts: facts.Builtin()})
+	if got, err := a.Focus(r, []string{"output.url", "action.a.b"}); err != nil || strings.Join(got, " ") != "output.url action.a.b" {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

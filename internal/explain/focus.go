@@ -29,6 +29,12 @@ func (a *Analysis) Focus(r *report.Report, asked []string) (addresses []string, 
 		found := slices.DeleteFunc(slices.Clone(instances), func(instance addr.Instance) bool {
 			return !report.Within(instance.String(), address) && !report.Within(instance.Resource.Static().String(), address)
 		})
+		listed := slices.ContainsFunc(r.Outputs, func(c report.Change) bool { return c.Address == text }) ||
+			slices.ContainsFunc(r.Actions, func(action report.Invocation) bool { return report.Within(action.Address, text) })
+		if listed {
+			addresses = append(addresses, text)
+			continue
+		}
 		if len(found) == 0 && !slices.ContainsFunc(r.Hazards, func(h report.Hazard) bool { return report.Within(h.Address, address) }) {
 			err = fmt.Errorf("the plan has nothing at the address %s, and no file has that name", text)
 		}

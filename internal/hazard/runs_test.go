@@ -114,6 +114,14 @@ func TestCycleGoesRoundOneReferenceAStep(t *testing.T) {
 	}
 }
 
+func TestCycleAmongDeletesIsFoundInAPlanThatLooksSound(t *testing.T) {
+	eachForm(t, "destroy-cycle", "plan.*", func(t *testing.T, found []report.Hazard) {
+		if len(found) != 1 || found[0].Kind != "cycle" || len(found[0].Steps) != 3 {
+			t.Errorf("got %+v", found)
+		}
+	})
+}
+
 func TestOriginsOfAValue(t *testing.T) {
 	const source = `variable "size" {
   default = "t9.huge"
