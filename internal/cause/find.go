@@ -160,6 +160,7 @@ func Find(in Input) *Result {
 			a.locateEdits(ch)
 		}
 	}
+	a.followUnfinishedApply()
 	return a.conclude()
 }
 

@@ -11,7 +11,7 @@ const Requested Kind = "requested"
 var requestedKind = Definition{
 	Name: Requested, Verdict: Intended, ProvenBy: evidence.Stated, detect: (*analyzer).requested,
 	Summary: "The change was asked for: by a taint, -replace or -destroy.",
-	Detail:  "The delete of an object that a failed replacement left behind counts too. It lies at the block.",
+	Detail:  "What a failed apply left undone counts too: the delete of an object that it replaced, and the create of one that it destroyed, with all that went along. It lies at the block.",
 	Example: `# terraform plan -replace=aws_instance.web
 resource "aws_instance" "web" {}
 `,

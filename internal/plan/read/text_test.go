@@ -18,6 +18,12 @@ var bodyTests = []struct{ name, body, before, after, notes string }{
       - c = true -> null
         d = "\u00e9\t"`,
 		"{a='x -> y' b=null c=true d='é\t'}", "{a='# forces replacement' b='-1.5' c=null d='é\t'}", "[] [] [] [] []"},
+	{"empty strings shown as null", `
+      ~ a = {
+          - "old" = null
+          + "new" = null
+        }`,
+		"{a={new=null old=''}}", "{a={new='' old=null}}", "[] [] [] [] []"},
 	{"comment ahead of the arrow", `
       ~ a = "x" # forces replacement -> (known after apply) # forces replacement`,
 		"{a='x'}", "{a=?}", "[a] [] [] [] []"},

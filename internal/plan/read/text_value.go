@@ -25,6 +25,10 @@ const (
 func (d *diff) entry(line diffLine, path plan.Path) sides {
 	value, rest := d.value(line, path)
 	value.hasBefore, value.hasAfter = line.marker != '+', line.marker != '-'
+	// Terraform writes an empty string of a provider on the old SDK as null. A true null neither comes nor goes.
+	if line.text == "null" && len(path) > 1 && d.documents == 0 && (line.marker == '+' || line.marker == '-') {
+		value.before, value.after = cty.StringVal(""), cty.StringVal("")
+	}
 	// Some releases put the comment after the old value too, ahead of the arrow.
 	d.noteForcing(leadingComment(rest), path)
 	if text, changes := strings.CutPrefix(strings.TrimSpace(rest[len(leadingComment(rest)):]), "->"); changes {
