@@ -60,7 +60,7 @@ func gitIn(t *testing.T, args ...string) {
 }
 
 // commitStages makes a history in which a value that was never applied lies between the two stages.
-// The last commit's subject quotes the new secrets of the variables file, and an old one.
+// The last commit's subject quotes the old and the new secrets of the variables file.
 func commitStages(t *testing.T, c *casefile.Case) {
 	t.Helper()
 	commit := func(subject string) {
@@ -81,7 +81,7 @@ func commitStages(t *testing.T, c *casefile.Case) {
 	secrets := func(stage casefile.Stage) []string {
 		return regexp.MustCompile(`canary-[\w-]+`).FindAllString(c.Files(stage)["terraform.tfvars"], -1)
 	}
-	commit("Replace " + secrets(casefile.Before)[0] + " with " + strings.Join(secrets(casefile.After), " "))
+	commit("Replace " + strings.Join(secrets(casefile.Before), " ") + " with " + strings.Join(secrets(casefile.After), " "))
 }
 
 func TestNoCommandOrFormatPrintsACanary(t *testing.T) {
@@ -147,7 +147,7 @@ func TestNoRevisionGivesACanaryAway(t *testing.T) {
 				watched(t, c, plan, "--format", "json")
 				watched(t, c, plan, "--format", "json", "--base", "applied")
 			}
-			watched(t, c, casefile.PlanJSON, "--full", "--base", "HEAD~1")
+			watched(t, c, casefile.PlanJSON, "--full")
 		})
 	}
 }

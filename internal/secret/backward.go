@@ -9,29 +9,54 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
+// secrecy is the reason for which a value is secret.
+type secrecy uint8
+
+const (
+	open secrecy = iota
+	// byMark is for what a schema or a variable calls sensitive. Such a place often takes harmless
+	// values too, such as a host's name, so other uses of what gives it are not secret for that.
+	byMark
+	byName
+)
+
+func secrecyOf(marked, named bool) secrecy {
+	switch {
+	case named:
+		return byName
+	case marked:
+		return byMark
+	}
+	return open
+}
+
 // backward finds what gives a value that is secret, or else what gives its members that are so by name.
-func (f *flow) backward(n *trace.Node, secret bool) {
+func (f *flow) backward(n *trace.Node, secret secrecy) {
 	switch {
 	case n == nil:
 	case n.IsCollection():
 		for _, key := range n.Keys() {
-			f.backward(n.Member(key), secret || isSecretKey(key) || isLabelledNode(n, key))
-			if name, named := key.Name(); secret && named && (n.Core.Op != trace.OpSource || n.Core.Source.Kind == trace.Input) {
+			f.backward(n.Member(key), max(secret, secrecyOf(false, isSecretKey(key) || isLabelledNode(n, key))))
+			if name, named := key.Name(); secret != open && named && (n.Core.Op != trace.OpSource || n.Core.Source.Kind == trace.Input) {
 				f.mapKeys = append(f.mapKeys, name)
 			}
 		}
-	case !secret:
+	case secret == open:
 		f.learnNamed(addr.Resource{}, nil, n.Value())
 		if n.Core.Op == trace.OpCall { // such as jsonencode of an object with a password in it
 			for _, input := range n.Core.Inputs {
 				if input.IsCollection() && input.Core.Op == trace.OpCollection && !f.searched[input.Core] {
 					f.searched[input.Core] = true
-					f.backward(input, false)
+					f.backward(input, open)
 				}
 			}
 		}
-	case !value.Empty(n.Value()) && !isBool(n.Value()):
-		f.backwardFromSecret(n)
+	case value.Empty(n.Value()) || isBool(n.Value()):
+	case secret == byMark:
+		f.learn(n.Value())
+		f.hideLiterals(n)
+	default:
+		f.backwardFromNamed(n)
 	}
 }
 
@@ -39,7 +64,7 @@ func isLabelledNode(pair *trace.Node, key addr.Key) bool {
 	return key == addr.NameKey("value") && isLabelledSecret(pair.Value(), key)
 }
 
-func (f *flow) backwardFromSecret(n *trace.Node) {
+func (f *flow) backwardFromNamed(n *trace.Node) {
 	source := n.Core.Source
 	switch {
 	case n.Core.Op != trace.OpSource:
@@ -73,12 +98,12 @@ func (f *flow) backwardFromArgument(change *plan.Change, path addr.Path, n *trac
 	marked := slices.ContainsFunc(marks(change), func(mark addr.Path) bool { return path.HasPrefix(mark) })
 	switch {
 	case f.certainlySecret(change.Addr.Resource, path) && !n.IsBlocks():
-		f.backward(n, true)
+		f.backward(n, secrecyOf(true, isSecretKey(path[len(path)-1])))
 		f.learnChangedKeys(value.At(change.Before.Value(), path...), value.At(change.After.Value(), path...))
 	case n.IsCollection():
 		for _, key := range n.Keys() {
 			if isLabelledNode(n, key) {
-				f.backward(n.Member(key), true)
+				f.backward(n.Member(key), byName)
 			}
 			f.backwardFromArgument(change, path.With(key), n.Member(key))
 		}
@@ -94,7 +119,7 @@ func (f *flow) backwardFromArgument(change *plan.Change, path addr.Path, n *trac
 		if marked && n.Expr != nil {
 			f.hideWritten(n.Expr, false)
 		}
-		f.backward(n, false)
+		f.backward(n, open)
 	}
 }
 

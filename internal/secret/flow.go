@@ -154,7 +154,7 @@ func (f *flow) readAssignment(attribute *hclsyntax.Attribute, secret bool) bool 
 func (f *flow) readModule(module *config.Module) {
 	// A downloaded module's names are not the user's word on what is secret, but its arguments are.
 	named := func(name string) bool { return !module.Downloaded && isSecretName(name) }
-	follow := func(secret bool, evaluate func(in addr.Module) *trace.Node) {
+	follow := func(secret secrecy, evaluate func(in addr.Module) *trace.Node) {
 		for _, in := range f.modules(module) {
 			f.backward(evaluate(in), secret)
 		}
@@ -169,12 +169,12 @@ func (f *flow) readModule(module *config.Module) {
 			given = f.readValue(argument, secret)
 		}
 		if f.readAssignment(variable.Default, secret) || given {
-			follow(secret, func(in addr.Module) *trace.Node { return f.evaluated().Variable(in, name) })
+			follow(secrecyOf(secret, secret && isSecretVariable(name)), func(in addr.Module) *trace.Node { return f.evaluated().Variable(in, name) })
 		}
 	}
 	for name, local := range module.Locals {
 		if secret := named(name); f.readValue(local, secret) {
-			follow(secret, func(in addr.Module) *trace.Node { return f.evaluated().EvalIn(in, local.Expr) })
+			follow(secrecyOf(false, secret), func(in addr.Module) *trace.Node { return f.evaluated().EvalIn(in, local.Expr) })
 		}
 	}
 	for name, output := range module.Outputs {
@@ -182,7 +182,7 @@ func (f *flow) readModule(module *config.Module) {
 		if secret := named(name); output.Value != nil && (f.readValue(output.Value, secret) || output.Sensitive) {
 			for _, in := range f.modules(module) {
 				n := f.evaluated().EvalIn(in, output.Value.Expr)
-				if f.backward(n, secret); n != nil && output.Sensitive {
+				if f.backward(n, secrecyOf(false, secret)); n != nil && output.Sensitive {
 					f.hideLiterals(n)
 				}
 			}
@@ -217,7 +217,7 @@ func (f *flow) readSettings(module *config.Module) {
 		for _, name := range f.readBody(addr.Resource{}, nil, body) {
 			if attribute := body.Attributes[name]; attribute != nil {
 				for _, in := range f.modules(module) {
-					f.backward(f.evaluated().EvalIn(in, attribute.Expr), isSecretName(name))
+					f.backward(f.evaluated().EvalIn(in, attribute.Expr), secrecyOf(false, isSecretName(name)))
 				}
 			}
 		}

@@ -105,6 +105,19 @@ func TestLines(t *testing.T) {
 	}
 }
 
+func TestASensitiveArgumentDoesNotMakeItsInputsSecret(t *testing.T) {
+	m := New(load(t, casefile.Parse("", `-- main.tf --
+		variable "env" { default = "dev" }
+		resource "aws_ssm_parameter" "it" { value = var.env }
+		resource "aws_sqs_queue" "it" { name = "${var.env}-jobs" }`).Unpack(t)), nil, facts.Builtin())
+	for typeName, argument := range map[string]string{"aws_ssm_parameter": "value", "aws_sqs_queue": "name"} {
+		change := &plan.Change{Addr: addr.Resource{Type: typeName, Name: "it"}.Instance(addr.Key{})}
+		if got := m.Hides(change, addr.Attr(argument)); got != (argument == "value") {
+			t.Errorf("the %s is hidden: %v", argument, got)
+		}
+	}
+}
+
 func TestWhatWasSecretEarlierStaysSo(t *testing.T) {
 	c := casefile.Parse("", "-- main.tf --\nvariable \"v\" {\n sensitive = true #| a\n default = \"canary-old\" #| b\n}\n")
 	old := t.TempDir()

@@ -65,7 +65,7 @@ func maskEmbedded(text string) string {
 // learnKeys takes the keys of secret maps for secrets, unless the configuration writes them in the
 // open, as it does those of an object.
 func (m *Masker) learnKeys() {
-	open := map[string]bool{}
+	written := map[string]bool{}
 	if len(m.mapKeys) > 0 && m.config != nil {
 		for name, source := range m.config.Sources {
 			for i, line := range strings.Split(string(config.PlainText(source)), "\n") {
@@ -73,13 +73,13 @@ func (m *Masker) learnKeys() {
 					line = line[:min(from, len(line))]
 				}
 				for _, word := range word.FindAllString(line, -1) {
-					open[word] = true
+					written[word] = true
 				}
 			}
 		}
 	}
 	for _, key := range m.mapKeys {
-		if !open[key] && key != "" {
+		if !written[key] && key != "" {
 			m.texts.keys[key] = true
 		}
 	}
