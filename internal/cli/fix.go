@@ -16,9 +16,9 @@ import (
 type fixCommand struct {
 	source
 	past
-	format, binary, drift        string
-	only, facts                  []string
-	write, findings, sideEffects bool
+	format, binary, drift                     string
+	only, facts                               []string
+	write, findings, sideEffects, allowShared bool
 }
 
 func newFix() *cobra.Command {
@@ -27,8 +27,9 @@ func newFix() *cobra.Command {
 		Use:   "fix [PLAN] [-- PLAN FLAGS]",
 		Short: "Write the fix of each avoidable change and hazard, proven by planning again",
 		Long: `fix proposes edits for the avoidable changes and the hazards of a plan, and plans a private
-copy of the configuration with them. An edit is proven when its target is gone, every real
-change is still there, and nothing else is destroyed. The output is a diff that git apply takes.
+copy of the configuration with them. An edit is proven when its target is gone and it does no
+harm: it hides no edit, now or later, gives no object to the wrong address, drops no ordering that
+carries data, stops no job and adds no hazard. The output is a diff that git apply takes.
 
 With no PLAN, fix makes one, with the flags after --. Only a saved plan allows a proof: for plan
 JSON or text the diff is marked as not proven, and is never written.
@@ -51,6 +52,7 @@ and your state, its lock and .terraform are never written.`,
 	flags.StringVar(&c.drift, "drift", string(fix.Revert), "an outside change: revert it by the apply, keep it, or adopt it into the configuration")
 	flags.BoolVar(&c.findings, "check", false, "fix the findings of tfblame check, with validate in place of a plan")
 	flags.BoolVar(&c.sideEffects, "side-effects", false, "let a trial run a data source with side effects that your plan did not run")
+	flags.BoolVar(&c.allowShared, "allow-shared", false, "write a fix that fits this stack alone into a file that other roots or workspaces use")
 	flags.StringVar(&c.format, "format", string(report.FormatText), "output format: text, json")
 	flags.StringArrayVar(&c.facts, "facts", nil, "JSON `FILE` of your own provider facts")
 	return cmd
@@ -93,8 +95,8 @@ func (c *fixCommand) checkUsage(args, planFlags []string) error {
 		return errors.New("fix takes one plan: pick resources with --only, and put flags for the plan after --")
 	case c.findings && len(args)+len(planFlags) > 0:
 		return errors.New("--check takes no plan and no flags for one: name the configuration with --dir")
-	case len(args) > 0 && len(planFlags) > 0:
-		return errors.New("the flags after -- are for the plan that fix makes: give those or a PLAN, not both")
+	case len(args) > 0 && !trial.OnlyVariables(planFlags):
+		return errors.New("the flags after -- are for the plan that fix makes: give those or a PLAN, not both. Beside a PLAN, -var and -var-file give its ephemeral variables")
 	case !slices.Contains([]fix.Drift{fix.Revert, fix.Keep, fix.Adopt}, fix.Drift(c.drift)):
 		return fmt.Errorf("--drift does not know %q: use revert, keep or adopt", c.drift)
 	case !slices.Contains([]report.Format{report.FormatText, report.FormatJSON}, report.Format(c.format)):

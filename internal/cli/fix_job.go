@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +40,7 @@ func (j *fixJob) progress(text string) {
 }
 
 func (j *fixJob) fixOptions() fix.Options {
-	return fix.Options{Drift: fix.Drift(j.drift), Only: j.only, SideEffects: j.sideEffects, Progress: j.progress}
+	return fix.Options{Drift: fix.Drift(j.drift), Only: j.only, SideEffects: j.sideEffects, AllowShared: j.allowShared, Progress: j.progress}
 }
 
 // configuration reads the user's own files, and says in which directory Terraform runs them.
@@ -86,7 +87,11 @@ func (j *fixJob) fixPlan(ctx context.Context, args, planFlags []string) (*fix.Ac
 		return nil, err
 	}
 	stdout(j.cmd).Learn(first.analysis.Secrets)
+	if len(args) > 0 && len(planFlags) > 0 && len(p.EphemeralVariables) == 0 {
+		return nil, errors.New("the plan has no ephemeral variable, and keeps the values of all others: give the flags after -- or a PLAN, not both")
+	}
 	opts := j.fixOptions()
+	opts.Callers = otherCallers(ctx, cfg, p.Workspace, tool, workingDir)
 	opts.Open = func(ctx context.Context) (_ fix.Planner, err error) {
 		switch {
 		case p.Snapshot == nil:
@@ -94,8 +99,10 @@ func (j *fixJob) fixPlan(ctx context.Context, args, planFlags []string) (*fix.Ac
 		case lacking != nil:
 			return nil, fix.Unprovable(lacking.Error())
 		}
-		j.scratch, err = trial.ForPlan(ctx, tool, workingDir, p)
-		return j.scratch, err
+		if j.scratch, err = trial.ForPlan(ctx, tool, workingDir, p); err != nil {
+			return nil, err
+		}
+		return j.scratch, j.scratch.PassEphemeral(trial.Run{Dir: j.dir, Flags: j.withVarFiles(planFlags)})
 	}
 	opts.Analyze = func(tried *plan.Plan) (*fix.Analysis, error) {
 		cfg, _, err := j.configuration(tried)
@@ -117,14 +124,19 @@ func (j *fixJob) plan(ctx context.Context, args, planFlags []string) (*plan.Plan
 	return onePlan(readPlans(args[0], j.cmd.InOrStdin()))
 }
 
+func (j *fixJob) withVarFiles(flags []string) []string {
+	for _, file := range j.varFiles {
+		flags = append(slices.Clip(flags), "-var-file="+file)
+	}
+	return flags
+}
+
 func (j *fixJob) makePlan(ctx context.Context, flags []string) (*plan.Plan, error) {
 	tool, err := planner(j.binary, j.dir)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range j.varFiles {
-		flags = append(flags, "-var-file="+file)
-	}
+	flags = j.withVarFiles(flags)
 	j.progress("Planning with " + tool.Name())
 	// This plan is never applied, so it need not lock the state.
 	p, failure := runPlan(ctx, tool, trial.Run{Dir: j.dir, Flags: append([]string{"-input=false", "-lock=false"}, flags...), Stderr: stderr(j.cmd).Relay()})
@@ -148,11 +160,13 @@ func (j *fixJob) fixFindings(ctx context.Context) (*fix.Account, error) {
 	analysis := fix.Unplanned(cfg, j.known)
 	analysis.Warnings = warnings
 	stdout(j.cmd).Learn(analysis.Secrets)
+	opts := j.fixOptions()
+	opts.Callers = otherCallers(ctx, cfg, "", tool, workingDir)
 	return fix.Findings(ctx, analysis, findings, func() (_ fix.Validator, err error) {
 		if lacking != nil {
 			return nil, fix.Unprovable(lacking.Error())
 		}
 		j.scratch, err = trial.ForValidation(tool, workingDir)
 		return j.scratch, err
-	}, j.fixOptions())
+	}, opts)
 }

@@ -61,6 +61,8 @@ type Candidate struct {
 	Ops  []edit.Op
 	// Replace names instances for which the next plan needs -replace.
 	Replace []addr.Instance
+	// Callers names the other stacks that use a file which it edits.
+	Callers []string
 
 	// titles and costs are those of its parts, if it is made of some.
 	titles, costs []string
@@ -71,6 +73,8 @@ type Candidate struct {
 	optional []edit.Op
 	// ignores lets the judge's rules for ignore_changes refuse the candidate before any trial.
 	ignores []ignored
+	// portable marks an edit that is right for any of the Callers.
+	portable bool
 	// refresh marks an edit that acts during the refresh.
 	refresh bool
 	// releases are the blocks that stop holding reads back, besides those that stop changing.
@@ -145,10 +149,10 @@ func combine(parts ...*Candidate) *Candidate {
 	if len(parts) == 0 || slices.Contains(parts, nil) {
 		return nil
 	}
-	whole := &Candidate{effects: effects{neutral: true}}
+	whole := &Candidate{portable: true, effects: effects{neutral: true}}
 	for _, part := range parts {
 		whole.merge(part)
-		whole.neutral = whole.neutral && part.neutral
+		whole.neutral, whole.portable = whole.neutral && part.neutral, whole.portable && part.portable
 	}
 	return whole
 }

@@ -24,7 +24,7 @@ func (s *stack) createFirst(change *plan.Change) []*Candidate {
 	}
 	first := createBeforeDestroy(block)
 	fact := s.Facts.UniqueName(block.Addr.Type)
-	if fact == nil || !value.Same(value.Attr(change.Before.Value(), fact.Argument), value.Attr(change.After.Value(), fact.Argument)) {
+	if first.portable = fact == nil; fact == nil || !value.Same(value.Attr(change.Before.Value(), fact.Argument), value.Attr(change.After.Value(), fact.Argument)) {
 		return []*Candidate{first}
 	}
 	var candidates []*Candidate

@@ -96,12 +96,17 @@ func (s *stack) undefer(p *Problem) []*Candidate {
 		if len(d.references) > 0 {
 			whole.merge(s.throughLocals(d))
 		}
-		whole.neutral, whole.refusal = true, early
+		whole.neutral, whole.portable, whole.refusal = true, true, early
 		return whole
 	}
 	drop := lifting(s.drop)
 	ordered := !slices.ContainsFunc(d.holds, func(h hold) bool { return !s.Graph.Ordering(h.holder, h.entry).Referenced() })
-	others := []*Candidate{each(d.lookups, s.takeFromResource), s.passIn(d.lookups)}
+	// With other inputs, a lookup that names its object by value may find another.
+	bound := !slices.ContainsFunc(p.Cause.Lookups, func(lookup addr.Instance) bool {
+		object := s.purpose.LookedUp(lookup)
+		return object == nil || !s.purpose.RefersTo(lookup, object.Addr.Static())
+	})
+	others := []*Candidate{forAnyCaller(each(d.lookups, s.takeFromResource), bound), forAnyCaller(s.passIn(d.lookups), bound)}
 	if len(d.holds) == 0 {
 		return append(others, drop)
 	}
@@ -129,6 +134,7 @@ func (s *stack) drop(h hold) *Candidate {
 	entry := s.text(h.entry.Expr.Range())
 	c := &Candidate{
 		Title:    fmt.Sprintf("Remove %s from the depends_on of %s", entry, h.name),
+		portable: true,
 		Ops:      []edit.Op{edit.Exclude{Argument: h.entry.List.SrcRange, Element: h.entry.Expr.Range()}},
 		releases: h.released(),
 	}

@@ -17,6 +17,15 @@ import (
 // mechanical returns the fix of a finding, or nil. With no plan to judge by, there is one only
 // where it cannot change or destroy an object by itself: not for a name, an owner or a key.
 func (s *stack) mechanical(finding *check.Finding) *Candidate {
+	c := s.forEvidence(finding)
+	switch finding.Evidence.(type) {
+	case check.UnstableValue, check.BroadTrigger, check.MissingTrigger:
+		return c
+	}
+	return forAnyCaller(c, true) // the others follow from the text of the module alone
+}
+
+func (s *stack) forEvidence(finding *check.Finding) *Candidate {
 	switch e := finding.Evidence.(type) {
 	case check.QuotedReference:
 		written := s.text(e.Entry.Expr.Range())
@@ -26,7 +35,11 @@ func (s *stack) mechanical(finding *check.Finding) *Candidate {
 	case check.IneffectiveIgnore:
 		return s.correctIgnore(e)
 	case check.BroadTrigger:
-		return s.narrowTrigger(e.Block, e.Target, &e.Entry)
+		c := s.narrowTrigger(e.Block, e.Target, &e.Entry)
+		if job := s.purpose.Triggered(e.Block); c != nil && job != nil {
+			c.refusal = meantToRun(job.Addr)
+		}
+		return c
 	case check.MissingTrigger:
 		if e.Reference != "" && e.Child.Block != nil && s.Facts.Store(e.Child.Addr.Type) == nil {
 			return s.followParent(e.Child, e.Parent.Addr, e.Reference, stillAttached)

@@ -30,6 +30,7 @@ type jsonProblem struct {
 	Standing Standing         `json:"standing,omitempty"`
 	Fix      *report.Fix      `json:"fix,omitempty"`
 	Replace  []string         `json:"replace,omitempty"`
+	Callers  []string         `json:"callers,omitempty"`
 	Rejected []Rejection      `json:"rejected"`
 	Advice   string           `json:"advice,omitempty"`
 }
@@ -92,6 +93,9 @@ func (a *Account) jsonProblem(p *Problem, fix *report.Fix) jsonProblem {
 		return out
 	}
 	out.Fix.Title, out.Fix.Cost = a.prose(out.Fix.Title), a.prose(out.Fix.Cost)
+	for _, caller := range p.Chosen.Callers {
+		out.Callers = append(out.Callers, a.prose(caller))
+	}
 	for _, instance := range p.Chosen.Replace {
 		out.Replace = append(out.Replace, a.prose(instance.String()))
 	}

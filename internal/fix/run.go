@@ -33,6 +33,9 @@ type Options struct {
 	Only []string
 	// SideEffects lets a trial run a data source with side effects that the user's plan did not run.
 	SideEffects bool
+	// Callers may be nil. AllowShared writes a fix that is not proven for them.
+	Callers     Callers
+	AllowShared bool
 	// Open makes the scratch copy, once there is something to try. It may return an Unprovable.
 	Open func(context.Context) (Planner, error)
 	// Analyze explains a trial's plan.
@@ -130,6 +133,7 @@ func (r *run) problems(s *stack) []*Problem {
 			if block := s.startsSideEffects(p, c); block != nil && c.refusal == "" && !r.SideEffects && r.Open != nil {
 				c.refusal = fmt.Sprintf("its trial could run %s, which has side effects and which your plan did not run: allow that with --side-effects", block.Addr)
 			}
+			r.weighCallers(c)
 		}
 		p.Uncovered = r.result.After != nil
 		found = append(found, p)
@@ -173,10 +177,14 @@ func (p *prover) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	p.baseline, err = p.plan(ctx, trial.Attempt{}, "planning an unchanged copy")
-	if _, refused := errors.AsType[*trial.Failure](err); refused && p.Plan.Errored && p.baseline != nil {
+	if failure, refused := errors.AsType[*trial.Failure](err); refused && p.Plan.Errored && p.baseline != nil {
 		return nil // as the user's plan did, perhaps for a replacement that a fix removes
 	} else if refused {
-		return Unprovable(fmt.Sprintf("an unchanged copy does not plan (has init run, and are the credentials set?): %v", err))
+		reason := "an unchanged copy does not plan: " + failure.Quote()
+		if names := p.Plan.EphemeralVariables; len(names) > 0 {
+			reason += fmt.Sprintf(". A saved plan does not keep the ephemeral %s: pass -var or -var-file after --, or set TF_VAR_%s", list(names), names[0])
+		}
+		return Unprovable(reason)
 	}
 	return err
 }

@@ -36,7 +36,7 @@ func SuggestForFindings(cfg *config.Config, known *facts.Facts, findings []check
 	s := newStack(Unplanned(cfg, known))
 	reporter := newReporter(s.Analysis)
 	var fixes []*report.Fix
-	for _, p := range s.findingProblems(findings, everything) {
+	for _, p := range s.findingProblems(findings, everything, Options{}) {
 		fixes = append(fixes, reporter.suggestion(p))
 	}
 	return fixes

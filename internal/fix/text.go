@@ -114,6 +114,9 @@ func (t *printer) problems() {
 		told = append(told, p)
 		t.line("  Fix (%s): %s", standingText[p.Standing], p.Chosen.Title)
 		t.line("  Cost: %s", cmp.Or(p.Chosen.Cost, "None."))
+		if len(p.Chosen.Callers) > 0 {
+			t.line("  Shared with: %s", strings.Join(p.Chosen.Callers, "; "))
+		}
 	}
 }
 

@@ -46,9 +46,10 @@ func (s *stack) narrowTrigger(block, target *config.Resource, entry *config.Entr
 		return nil
 	}
 	return &Candidate{
-		Title: fmt.Sprintf("Narrow the trigger of %s to %s", block.Addr, list(entries)),
-		Cost:  fmt.Sprintf("An update of %s in place no longer replaces it.", target.Addr),
-		Ops:   []edit.Op{edit.Replace{At: entry.Expr.Range(), Text: strings.Join(entries, ", ")}},
+		Title:    fmt.Sprintf("Narrow the trigger of %s to %s", block.Addr, list(entries)),
+		portable: len(indexes) == 1 && (indexes[0] == "" || indexes[0] == ownKey(&block.Meta)),
+		Cost:     fmt.Sprintf("An update of %s in place no longer replaces it.", target.Addr),
+		Ops:      []edit.Op{edit.Replace{At: entry.Expr.Range(), Text: strings.Join(entries, ", ")}},
 	}
 }
 
@@ -85,9 +86,10 @@ func (s *stack) identity(block addr.Resource) string {
 func (s *stack) followParent(child *config.Resource, parent addr.Resource, reference, why string) *Candidate {
 	entry := reference + "." + s.identity(parent)
 	return &Candidate{
-		Title: fmt.Sprintf("Replace %s with its parent, by replace_triggered_by = [%s]", child.Addr, entry),
-		Cost:  fmt.Sprintf("%s is destroyed and created again whenever %s is.", child.Addr, parent.Static()),
-		Ops:   []edit.Op{edit.Include{Slot: lifecycleSlot(child, "replace_triggered_by"), Comment: why, Text: entry}},
+		Title:    fmt.Sprintf("Replace %s with its parent, by replace_triggered_by = [%s]", child.Addr, entry),
+		portable: !strings.Contains(strings.TrimSuffix(reference, ownKey(&child.Meta)), "["),
+		Cost:     fmt.Sprintf("%s is destroyed and created again whenever %s is.", child.Addr, parent.Static()),
+		Ops:      []edit.Op{edit.Include{Slot: lifecycleSlot(child, "replace_triggered_by"), Comment: why, Text: entry}},
 	}
 }
 

@@ -28,7 +28,23 @@ func (s *stack) steady(p *Problem) *Candidate {
 }
 
 func (s *stack) ignoreUnstable(block *config.Resource, path plan.Path) *Candidate {
-	return s.ignore(block, path, "The value is new on every run; keep the first.")
+	// Another caller of a module may pass a real value where this one passes the time, or fire a job by its output.
+	portable := block.Module.Addr.IsRoot() || !s.Facts.Traits(block.Addr.Type).Signal && !s.takesInput(block, path)
+	return forAnyCaller(s.ignore(block, path, "The value is new on every run; keep the first."), portable)
+}
+
+// takesInput reports whether anything that goes into the path is written outside the block's module.
+func (s *stack) takesInput(block *config.Resource, path plan.Path) bool {
+	instances := s.world.Instances(block)
+	if len(instances) == 0 {
+		return true
+	}
+	for possible := range s.configured(instances[0], path).Possibilities() {
+		if possible.Expr != nil && possible.In.Static() != block.Module.Addr {
+			return true
+		}
+	}
+	return false
 }
 
 // differsBesideUnstable reports whether the stored value differs in more than the unstable calls give.

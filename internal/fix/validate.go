@@ -21,11 +21,11 @@ func Findings(ctx context.Context, analysis *Analysis, findings []check.Finding,
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Problems: v.findingProblems(findings, picked)}
+	result := &Result{Problems: v.findingProblems(findings, picked, opts)}
 	validating := search{standing: Validated, try: v.try}
 	err = validating.settle(ctx, result.Problems)
 	if reason, is := errors.AsType[Unprovable](err); is {
-		result = &Result{Problems: v.findingProblems(findings, picked), Unprovable: reason}
+		result = &Result{Problems: v.findingProblems(findings, picked, opts), Unprovable: reason}
 		err = result.propose(v.stack)
 	} else if err == nil {
 		result.offerUpstream(v.stack, result.Problems)
@@ -35,11 +35,14 @@ func Findings(ctx context.Context, analysis *Analysis, findings []check.Finding,
 	return &Account{Result: result, Analysis: analysis}, err
 }
 
-func (s *stack) findingProblems(findings []check.Finding, picked func(*Problem) bool) []*Problem {
+func (s *stack) findingProblems(findings []check.Finding, picked func(*Problem) bool, opts Options) []*Problem {
 	var problems []*Problem
 	for i := range findings {
 		if p := (&Problem{Finding: &findings[i], Advice: findings[i].Advice}); picked(p) {
 			s.enqueue(p, []*Candidate{s.mechanical(p.Finding)})
+			for _, c := range p.queue {
+				opts.weighCallers(c)
+			}
 			problems = append(problems, p)
 		}
 	}
@@ -70,8 +73,8 @@ func (v *validation) try(ctx context.Context, offers []offer) (verdict, error) {
 	}
 	if !v.sound {
 		err := v.validate(ctx, nil)
-		if _, refused := errors.AsType[*trial.Failure](err); refused {
-			return verdict{}, Unprovable(fmt.Sprintf("an unchanged copy does not validate (has init run?): %v", err))
+		if failure, refused := errors.AsType[*trial.Failure](err); refused {
+			return verdict{}, Unprovable("an unchanged copy does not validate: " + failure.Error())
 		} else if err != nil {
 			return verdict{}, err
 		}

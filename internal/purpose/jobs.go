@@ -124,3 +124,19 @@ func (s *Stack) holdsTags(typeName, argument string) bool {
 	}
 	return false
 }
+
+// Triggered returns the block whose script a replacement of this one runs: its own, or one that it
+// passes the signal on to. It is nil if there is none, and needs no plan.
+func (s *Stack) Triggered(block *config.Resource) *config.Resource {
+	if hasScript(block) {
+		return block
+	}
+	if s.Facts.Traits(block.Addr.Type).Signal {
+		for _, address := range s.Graph.Downstream(block.Addr) {
+			if next := s.Config.Resource(address); next != nil && hasScript(next) {
+				return next
+			}
+		}
+	}
+	return nil
+}

@@ -81,7 +81,7 @@ func (s *Stack) Feeds(block *config.Resource, read Read) bool {
 		return false
 	case hasScript(block) && (read.Own || traits.SideEffects || len(traits.Files) > 0):
 		return true
-	case s.refersTo(read.Addr, block.Addr):
+	case s.RefersTo(read.Addr, block.Addr):
 		return false
 	case object != nil:
 		return object.Addr.Static() == block.Addr
@@ -202,7 +202,8 @@ func (s *Stack) onlyTags(pending *plan.Change) bool {
 	return pending.Action == plan.Update
 }
 
-func (s *Stack) refersTo(read addr.Instance, block addr.Resource) bool {
+// RefersTo reports whether an argument of the lookup takes a value from the block.
+func (s *Stack) RefersTo(read addr.Instance, block addr.Resource) bool {
 	if body := s.World.Body(read); body != nil {
 		for _, source := range body.Sources() {
 			if source.Instance.Static() == block {

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
 )
 
 const (
@@ -17,19 +15,7 @@ const (
 	// name a backend, the plan stops, because that backend was never initialised here.
 	overrideFile = "~tfblame_override.tf"
 	localBackend = "terraform {\n  backend \"local\" {}\n}\n"
-	// clearState lets OpenTofu read the plan's state, which is in clear text, where state is encrypted.
-	clearState = `terraform {
-  encryption {
-    method "unencrypted" "tfblame" {}
-    state {
-      method = method.unencrypted.tfblame
-    }
-  }
-}
-`
 )
-
-var encryptionBlock = regexp.MustCompile(`(?m)^\s*key_provider\s+"`)
 
 // useLocalState displaces the user's backend by a local one that holds the plan's refreshed state.
 //
@@ -47,17 +33,13 @@ func (c *Copy) useLocalState(ctx context.Context) error {
 		return fmt.Errorf("%s cannot set up a local backend: %w", c.tool.Name(), err)
 	}
 
-	override := localBackend
-	if c.encryptsState() {
-		override += clearState
-	}
 	state := stateFile
 	if workspace := c.workspace(); workspace != defaultWorkspace {
 		state = filepath.Join(workspacesDir, workspace, stateFile)
 	}
 	return errors.Join(
 		c.files.Rename(filepath.Join("init", "data", stateFile), filepath.Join("data", stateFile)),
-		c.write(c.inRoot(overrideFile), []byte(override)),
+		c.write(c.inRoot(overrideFile), []byte(localBackend)),
 		c.write(c.inRoot(state), c.origin.Snapshot.State))
 }
 
@@ -66,15 +48,4 @@ func (c *Copy) workspace() string {
 		return defaultWorkspace
 	}
 	return c.origin.Workspace
-}
-
-func (c *Copy) encryptsState() bool {
-	for _, module := range c.origin.Snapshot.Modules {
-		for _, text := range module.Files {
-			if module.Key == "" && encryptionBlock.Match(text) {
-				return true
-			}
-		}
-	}
-	return c.origin.Tofu && os.Getenv("TF_ENCRYPTION") != ""
 }

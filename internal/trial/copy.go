@@ -26,6 +26,8 @@ type Copy struct {
 	root    string   // the root module, relative to scratch
 	// undo holds what the last attempt overwrote. A nil value is a file that it added.
 	undo map[string][]byte
+	// passed are the flags that give ephemeral variables, and secrets their values.
+	passed, secrets []string
 }
 
 // Files are edited files by name, relative to the root module and with forward slashes.
@@ -178,6 +180,9 @@ func (c *Copy) write(name string, text []byte) error {
 	}
 	if err := c.files.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	if c.origin != nil && filepath.Dir(name) == c.root {
+		text = unencrypted(filepath.Base(name), text)
 	}
 	return c.files.WriteFile(name, text, 0o600)
 }

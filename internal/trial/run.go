@@ -43,14 +43,13 @@ func (c *Copy) Plan(ctx context.Context, attempt Attempt) (*plan.Plan, error) {
 	values := map[string]cty.Value{}
 	maps.Copy(values, c.origin.Variables)
 	maps.Copy(values, attempt.Variables)
+	maps.DeleteFunc(values, func(name string, _ cty.Value) bool { return slices.Contains(c.origin.EphemeralVariables, name) })
 	variables, err := encodeVariables(values)
 	if err := errors.Join(err, c.stage(attempt.Files), c.write(inputs, variables), c.files.RemoveAll(out)); err != nil {
 		return nil, err
 	}
-	args := append([]string{
-		"plan", "-json", "-input=false", "-lock=false", fmt.Sprint("-refresh=", attempt.Refresh),
-		"-var-file=" + filepath.Join(c.scratch, inputs), "-out=" + filepath.Join(c.scratch, out),
-	}, c.selection(attempt)...)
+	args := slices.Concat([]string{"plan", "-json", "-input=false", "-lock=false", fmt.Sprint("-refresh=", attempt.Refresh)}, c.passed,
+		[]string{"-var-file=" + filepath.Join(c.scratch, inputs), "-out=" + filepath.Join(c.scratch, out)}, c.selection(attempt))
 	output, runErr := c.command(ctx, c.root, args...).Output()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -68,6 +67,7 @@ func (c *Copy) Plan(ctx context.Context, attempt Attempt) (*plan.Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the trial's plan: %w", err)
 	}
+	c.restoreSources(planned[0], attempt.Files)
 	planned[0].Invocation = c.origin.Invocation // the copy has the same inputs, whichever way they reach it
 	return planned[0], runErr
 }
@@ -141,6 +141,7 @@ func (c *Copy) command(ctx context.Context, dir string, args ...string) *exec.Cm
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), steersTerraform),
 		"TF_DATA_DIR="+filepath.Join(c.scratch, "data"), "TF_WORKSPACE="+c.workspace(),
 		"TF_IN_AUTOMATION=1", "CHECKPOINT_DISABLE=1")
+	cmd.Env = append(cmd.Env, encryptionSetting()...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = stopWithin
 	return cmd

@@ -1,5 +1,5 @@
 // Package trial runs Terraform or OpenTofu: the user's own plan, and plans of a scratch copy that
-// holds proposed edits. It runs init, plan and validate, and has Terragrunt generate and list its
+// holds proposed edits. It runs init, plan, validate and workspace list, and has Terragrunt generate and list its
 // units. It runs nothing else.
 package trial
 
