@@ -2,189 +2,108 @@ package fix
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfblame/tfblame/internal/cause"
-	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/plan"
-	"github.com/tfblame/tfblame/internal/trial"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// adoptDrift offers to copy an outside change into the configuration: at the literal that gives the
-// value, wherever that is, else in the resource's own block, and else for that one instance.
-func (s *stack) adoptDrift(c *cause.Cause) []*Candidate {
-	ways := []struct {
-		where string
-		ops   func(*config.Resource, cause.Start) []edit.Op
-	}{{"where its value is set", s.adoptAtSource}, {"in its block", s.adoptInBlock}, {"for that instance alone", s.adoptForInstance}}
-	var candidates []*Candidate
-	for first := range ways {
-		candidates = append(candidates, each(arguments(c.Starts), func(start cause.Start) *Candidate {
-			block := s.block(start.Change.Addr.Resource)
-			if block == nil {
-				return nil
-			}
-			title := fmt.Sprintf("Adopt the live %s of %s", start.Path.Pattern(), start.Change.Addr)
-			if s.secret(start.Change, start.Path) {
-				return &Candidate{Title: title, refusal: "the value is sensitive, and is not copied into the source"}
-			}
-			for _, way := range ways[first:] {
-				if ops := way.ops(block, start); len(ops) > 0 {
-					return &Candidate{
-						Title: title + " " + way.where, Cost: "The next outside change is reverted as before.", Ops: ops,
-						effects: effects{alters: []argument{{block.Header, start.Path.Head()}}},
-					}
-				}
-			}
-			return nil
-		}))
+// adoptLive offers to copy the live values into the configuration: where each is set, and else for
+// its one instance.
+func (s *stack) adoptLive(c *cause.Cause) []*Candidate {
+	cost := "The next outside change is reverted as before."
+	if c.Kind == importCause {
+		cost = "The object is imported as it is, and what the block said is lost."
+	}
+	return s.writeStored(c, arguments(c.Starts), "Adopt the live %s of %s", cost)
+}
+
+// keepObjects offers the stored value of each argument that is not set, and so replaces its object.
+func (s *stack) keepObjects(c *cause.Cause) []*Candidate {
+	starts := slices.DeleteFunc(arguments(c.Starts), func(start cause.Start) bool {
+		node := s.configured(start.Change.Addr, start.Path)
+		return node == nil || !node.IsNull() || start.Change.Action != plan.Replace || !slices.ContainsFunc(start.Change.ReplacePaths, start.Path.Overlaps)
+	})
+	candidates := s.writeStored(c, starts, "Write the stored %s of %s", "It no longer follows the default.")
+	for _, candidate := range candidates {
+		if candidate != nil {
+			candidate.only = starts
+		}
 	}
 	return candidates
 }
 
-func (s *stack) adoptAtSource(_ *config.Resource, start cause.Start) []edit.Op {
-	if at, found := s.literalOf(start.Change.Addr, start.Path); found && !start.Stored.IsNull() {
-		return []edit.Op{edit.Replace{At: at, Text: literal(start.Stored)}}
+// writeStored offers the edits by which the starts of a cause give their stored values. title is a
+// format that takes the path and the instance.
+func (s *stack) writeStored(c *cause.Cause, starts []cause.Start, title, cost string) []*Candidate {
+	all := map[argumentOf]bool{}
+	for _, start := range starts {
+		all[argumentOf{start.Change.Addr, start.Path.Head()}] = true
 	}
-	return nil
+	way := func(alone bool) *Candidate {
+		return each(starts, func(start cause.Start) *Candidate {
+			r := rewriter{stack: s, change: start.Change, block: s.block(start.Change.Addr.Resource), targets: all, respelling: c.Kind == cause.Normalization}
+			if r.block == nil || s.world.Body(start.Change.Addr) == nil {
+				return nil
+			}
+			if alone {
+				r.targets = map[argumentOf]bool{{start.Change.Addr, start.Path.Head()}: true}
+			}
+			return r.candidate(c, start, fmt.Sprintf(title, start.Path.Pattern(), start.Change.Addr), cost)
+		})
+	}
+	// Instances that share an expression may each have a value of their own.
+	return []*Candidate{way(false), way(true)}
 }
 
-func (s *stack) adoptInBlock(block *config.Resource, start cause.Start) []edit.Op {
-	name := start.Path.Head()
-	stored := value.Attr(start.Change.Before.Value(), name)
-	schema, _ := s.Facts.Argument(block.Addr.Type, name)
-	_, attribute := written(block.Body, start.Path)
-	own := block.Body.Attributes[name]
+func (r *rewriter) candidate(c *cause.Cause, start cause.Start, title, cost string) *Candidate {
+	made := &Candidate{Title: title, Cost: cost, effects: effects{alters: []argument{{r.block.Header, start.Path.Head()}}}}
 	switch {
-	case attribute != nil && own == nil && !value.IsCollection(start.Stored):
-		return []edit.Op{edit.Replace{At: attribute.Expr.Range(), Text: literal(start.Stored)}}
-	case own == nil && (schema.Block || len(config.NestedBlocks(block.Body, name)) > 0):
-		return s.adoptBlocks(block, start.Change, name)
-	case own != nil && len(start.Path) == 2 && value.IsMapping(stored):
-		key, _ := start.Path[1].Name()
-		return s.adoptKey(own, key, start.Stored)
-	case own != nil && value.IsCollection(stored) && len(own.Expr.Variables()) > 0:
-		return s.adoptElements(own, start.Change)
-	case own == nil && len(start.Path) == 2 && value.IsMapping(stored):
-		// The live map may hold the provider's default tags too.
-		stored = value.With(value.Null, start.Path[1:], start.Stored)
-	}
-	return []edit.Op{edit.Set{Slot: edit.Slot{Block: block.Block.Range(), Name: name}, Text: literal(stored)}}
-}
-
-// adoptKey sets one key of a map argument, or takes it out.
-func (s *stack) adoptKey(attribute *hclsyntax.Attribute, key string, stored cty.Value) []edit.Op {
-	if object, ok := attribute.Expr.(*hclsyntax.ObjectConsExpr); ok {
-		for _, item := range object.Items {
-			if written, _ := item.KeyExpr.Value(nil); !value.Same(written, cty.StringVal(key)) {
-				continue
-			}
-			if stored.IsNull() {
-				return []edit.Op{edit.Replace{At: item.ValueExpr.Range(), Text: "null"}}
-			}
-			return []edit.Op{edit.Replace{At: item.ValueExpr.Range(), Text: literal(stored)}}
+	case r.secret(start.Change, start.Path):
+		made.refusal = "the value is sensitive, and is not copied into the source"
+	case slices.ContainsFunc(r.causesAt(start.Change.Addr, start.Path), func(other *cause.Cause) bool { return other.Kind != c.Kind }):
+		made.refusal = fmt.Sprintf("%s of %s has a real change too, which would be undone", start.Path.Pattern(), start.Change.Addr)
+	case r.try(func() bool { return r.start(start) }):
+		var ok bool
+		if made.Ops, ok = r.passedAsInputs(r.ops); !ok || len(made.Ops) == 0 {
+			return nil
 		}
+		if r.unlinked {
+			made.Cost += " A constant takes the place of a reference."
+		}
+	default:
+		if made.Ops = r.forInstance(start); made.Ops == nil {
+			return nil
+		}
+		made.Title += ", for that instance alone"
 	}
-	if !hclsyntax.ValidIdentifier(key) || key == "for" {
-		key = quoted(key)
-	}
-	return []edit.Op{edit.Put{Argument: attribute.SrcRange, Item: key + " = " + literal(stored)}}
+	return made
 }
 
-// adoptElements adds what only the live list has, and keeps the references that are there.
-func (s *stack) adoptElements(attribute *hclsyntax.Attribute, change *plan.Change) []edit.Op {
-	extra := s.liveOnly(change, attribute.Name)
-	if len(extra) == 0 {
+// forInstance gives the stored value to one instance of a repeated block, and leaves the others theirs.
+func (r *rewriter) forInstance(start cause.Start) []edit.Op {
+	key, name := strings.Trim(ownKey(&r.block.Meta), "[]"), start.Path.Head()
+	own, stored := r.block.Body.Attributes[name], value.At(r.change.Before.Value(), start.Path...)
+	if _, document := value.Document(stored); key == "" || document || stored.IsNull() || len(r.world.Modules(r.block.Module)) > 1 {
 		return nil
 	}
-	return []edit.Op{edit.Replace{At: attribute.Expr.Range(), Text: s.extended(attribute.Expr, strings.Trim(literal(cty.TupleVal(extra)), "[]"))}}
-}
-
-// extended is a list expression with more elements.
-func (s *stack) extended(expr hclsyntax.Expression, elements string) string {
-	text := s.text(expr.Range())
-	if tuple, ok := expr.(*hclsyntax.TupleConsExpr); ok && len(tuple.Exprs) > 0 {
-		end := tuple.Exprs[len(tuple.Exprs)-1].Range().End.Byte - expr.Range().Start.Byte
-		return text[:end] + ", " + elements + text[end:]
-	}
-	return fmt.Sprintf("flatten([%s, %s])", text, elements)
-}
-
-// liveOnly returns the elements that the stored object has and its configuration lacks.
-func (s *stack) liveOnly(change *plan.Change, name string) []cty.Value {
-	configured := s.configured(change.Addr, plan.Attr(name))
-	if configured == nil {
+	test := key + " == " + literal(value.OfKey(r.change.Addr.Key))
+	switch {
+	case len(start.Path) == 1 && own == nil && !r.isBlock(start.Path, stored):
+		return []edit.Op{edit.Set{Slot: edit.Slot{Block: r.block.Block.Range(), Name: name}, Text: test + " ? " + literal(stored) + " : null"}}
+	case value.IsCollection(stored):
+		return nil
+	case len(start.Path) == 1:
+		return []edit.Op{edit.Wrap{Argument: own.SrcRange, Before: test + " ? " + literal(stored) + " : "}}
+	case len(start.Path) > 2 || !value.IsMapping(value.Attr(r.change.Before.Value(), name)):
 		return nil
 	}
-	_, extra := configuredLike.unpaired(value.Elements(configured.Value()), value.Elements(value.Attr(change.Before.Value(), name)))
-	return extra
-}
-
-// adoptBlocks adds a nested block for each element that only the live object has.
-func (s *stack) adoptBlocks(block *config.Resource, change *plan.Change, name string) []edit.Op {
-	var ops []edit.Op
-	for _, element := range s.liveOnly(change, name) {
-		ops = append(ops, edit.Nest{Block: block.Block.Range(), Type: name, Body: s.blockBody(block.Addr.Type, plan.Attr(name), element)})
+	choice := test + " ? { " + literal(value.OfKey(start.Path[1])) + " = " + literal(stored) + " } : {}"
+	if own == nil {
+		return []edit.Op{edit.Set{Slot: edit.Slot{Block: r.block.Block.Range(), Name: name}, Text: choice}}
 	}
-	return ops
-}
-
-// blockBody writes a stored element as the inside of a block, without what the provider fills in.
-func (s *stack) blockBody(typeName string, path plan.Path, element cty.Value) string {
-	var arguments, blocks strings.Builder
-	for key, member := range value.Members(element) {
-		name, _ := key.Name()
-		switch schema, _ := s.Facts.Argument(typeName, path.With(key).Pattern()); {
-		case schema.ComputedOnly, member.IsNull(), value.Empty(member) && member.Type() != cty.Number && member.Type() != cty.Bool:
-		case schema.Block:
-			for _, nested := range value.Elements(member) {
-				fmt.Fprintf(&blocks, "\n%s {\n%s}\n", name, s.blockBody(typeName, path.With(key), nested))
-			}
-		default:
-			fmt.Fprintf(&arguments, "%s = %s\n", name, literal(member))
-		}
-	}
-	return arguments.String() + blocks.String()
-}
-
-// editedVariables returns the values that edited files of variables now give. A trial takes its
-// inputs from the plan, and not from those files.
-func (s *stack) editedVariables(files trial.Files) map[string]cty.Value {
-	values := map[string]cty.Value{}
-	for name, text := range files {
-		edited, err := config.Parse(name, text)
-		if !isVarFile(name) || err != nil {
-			continue
-		}
-		for variable, attribute := range edited.Attributes {
-			before, _ := s.file(name).Attributes[variable].Expr.Value(nil)
-			if now, _ := attribute.Expr.Value(nil); !now.RawEquals(before) {
-				values[variable] = now
-			}
-		}
-	}
-	return values
-}
-
-// adoptForInstance gives the live value to one instance of a repeated block, and leaves the others theirs.
-func (s *stack) adoptForInstance(block *config.Resource, start cause.Start) []edit.Op {
-	key := strings.Trim(ownKey(&block.Meta), "[]")
-	own := block.Body.Attributes[start.Path.Head()]
-	if key == "" || own == nil || value.IsCollection(start.Stored) || start.Stored.IsNull() {
-		return nil
-	}
-	test := key + " == " + literal(value.OfKey(start.Change.Addr.Key))
-	if len(start.Path) == 1 {
-		return []edit.Op{edit.Wrap{Argument: own.SrcRange, Before: test + " ? " + literal(start.Stored) + " : "}}
-	}
-	if len(start.Path) > 2 || !value.IsMapping(value.At(start.Change.Before.Value(), start.Path[0])) {
-		return nil
-	}
-	entry := literal(value.OfKey(start.Path[1])) + " = " + literal(start.Stored)
-	return []edit.Op{edit.Wrap{Argument: own.SrcRange, Before: "merge(", After: ", " + test + " ? { " + entry + " } : {})"}}
+	return []edit.Op{edit.Wrap{Argument: own.SrcRange, Before: "merge(", After: ", " + choice + ")"}}
 }

@@ -73,6 +73,8 @@ type Candidate struct {
 	optional []edit.Op
 	// ignores lets the judge's rules for ignore_changes refuse the candidate before any trial.
 	ignores []ignored
+	// only names the starts of the cause that it is about, where the others are to stay.
+	only []cause.Start
 	// portable marks an edit that is right for any of the Callers.
 	portable bool
 	// refresh marks an edit that acts during the refresh.

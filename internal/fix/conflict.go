@@ -85,7 +85,7 @@ func (s *stack) inline(r rivalry, child *config.Resource) *Candidate {
 	}
 	for _, instance := range s.Index.Instances(child.Addr) {
 		if instance.Action != plan.NoOp && instance.Before != nil {
-			c.refusal = fmt.Sprintf("%s has a change of its own: apply that first", instance.Addr)
+			c.refusal = fmt.Sprintf("%s has a change of its own, which would be lost", instance.Addr)
 		}
 		c.spares = append(c.spares, instance.Addr)
 	}
@@ -165,4 +165,14 @@ func (s *stack) inLoop(expr hclsyntax.Expression, key, value string) string {
 		}
 	}
 	return s.rewritten(expr.Range(), parts)
+}
+
+// extended is a list expression with more elements.
+func (s *stack) extended(expr hclsyntax.Expression, elements string) string {
+	text := s.text(expr.Range())
+	if tuple, ok := expr.(*hclsyntax.TupleConsExpr); ok && len(tuple.Exprs) > 0 {
+		end := tuple.Exprs[len(tuple.Exprs)-1].Range().End.Byte - expr.Range().Start.Byte
+		return text[:end] + ", " + elements + text[end:]
+	}
+	return fmt.Sprintf("flatten([%s, %s])", text, elements)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/graph"
+	"github.com/tfblame/tfblame/internal/hazard"
 	"github.com/tfblame/tfblame/internal/plan"
 )
 
@@ -77,7 +78,7 @@ func (s *stack) undefer(p *Problem) []*Candidate {
 		return !slices.Equal(s.causes[s.Index.Change(instance)], []*cause.Cause{p.Cause})
 	}
 	d.holds = slices.DeleteFunc(d.holds, func(h hold) bool { return !slices.ContainsFunc(h.pending, lasts) })
-	if first := slices.DeleteFunc(d.pending, func(i addr.Instance) bool { return !lasts(i) }); len(first) > 0 {
+	if first := slices.DeleteFunc(d.pending, func(i addr.Instance) bool { return !lasts(i) }); len(first) > 0 && !s.anyHazard(first) {
 		p.Advice = "For this once, apply what the lookup waits for first, with " + shellFlags("-target", first)
 	}
 	early := s.readsTooEarly(func(lookup addr.Resource, wait graph.Wait) bool {
@@ -114,6 +115,15 @@ func (s *stack) undefer(p *Problem) []*Candidate {
 		return slices.Insert(others, 0, drop)
 	}
 	return append(others, drop)
+}
+
+// anyHazard reports whether -target for the instances could apply a change that carries a hazard.
+func (s *stack) anyHazard(targets []addr.Instance) bool {
+	return slices.ContainsFunc(s.Hazards, func(h hazard.Hazard) bool {
+		return slices.ContainsFunc(targets, func(target addr.Instance) bool {
+			return target == h.Addr || slices.Contains(s.Graph.Upstream(target.Resource), h.Addr.Static())
+		})
+	})
 }
 
 // onlyDeferred reports whether the change comes from lookups that wait, and from nothing else.

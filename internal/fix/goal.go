@@ -26,6 +26,9 @@ func (h *comparison) missed(o offer) string {
 			return fmt.Sprintf("%s is not imported", imported)
 		}
 	}
+	if o.only != nil {
+		return h.missedPart(o)
+	}
 	reproduced, helped := false, false
 	for _, change := range o.Cause.Changes {
 		was := h.was.Change(change.Addr)
@@ -45,6 +48,20 @@ func (h *comparison) missed(o offer) string {
 		return notReproduced
 	case !helped:
 		return "the plan is no better"
+	}
+	return ""
+}
+
+// missedPart judges an offer that is about some starts of its cause.
+func (h *comparison) missedPart(o offer) string {
+	for _, start := range o.only {
+		was := h.was[start.Change.Addr]
+		if !differs(was, start.Path) {
+			return notReproduced
+		}
+		if is := h.outcome(was); differs(is, start.Path) {
+			return fmt.Sprintf("the plan would still %s %s", is.Action, is.Addr)
+		}
 	}
 	return ""
 }

@@ -79,7 +79,7 @@ func hiddenLater(instance addr.Instance, path plan.Path) string {
 }
 
 func (s *stack) hidesNow(change *plan.Change, path plan.Path, node *trace.Node, fixed func(*cause.Cause) bool) string {
-	hidden := fmt.Sprintf("%s of %s has a real change too, which would be hidden: apply it first", path, change.Addr)
+	hidden := fmt.Sprintf("%s of %s has a real change too, which would be hidden", path, change.Addr)
 	for _, c := range s.causesAt(change.Addr, path) {
 		switch applied := s.Plan.Previous[change.Addr]; {
 		case !fixed(c):
@@ -99,7 +99,7 @@ func (s *stack) hidesNow(change *plan.Change, path plan.Path, node *trace.Node, 
 	case !node.Unstable():
 		return ""
 	case value.Empty(stored):
-		return fmt.Sprintf("%s of %s is new, and would never be set: apply once first", path, change.Addr)
+		return fmt.Sprintf("%s of %s is new, and would never be set", path, change.Addr)
 	case s.differsBesideUnstable(change.Addr, path, stored):
 		return hidden
 	}

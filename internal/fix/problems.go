@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/fix/edit"
@@ -20,6 +21,12 @@ const (
 	Keep   Drift = "keep"
 	Adopt  Drift = "adopt"
 )
+
+// byHand is what is left to do where a choice gives no fix.
+var byHand = map[Drift]string{
+	Keep:  "have this configuration own the value with --drift=adopt, or move what others manage into resources of its own",
+	Adopt: "write the live value by hand, or undo the outside change where it was made",
+}
 
 // causeProblem returns the cause with its candidates, or nil if it is none to fix.
 func (s *stack) causeProblem(c *cause.Cause, drift Drift) *Problem {
@@ -39,18 +46,27 @@ func (s *stack) causeProblem(c *cause.Cause, drift Drift) *Problem {
 	case cause.Trigger:
 		candidates = []*Candidate{s.narrowTriggers(c)}
 	case cause.ModuleUpgrade, cause.ProviderUpgrade:
-		candidates = s.carryOver(c)
+		candidates = append(s.carryOver(c), s.keepObjects(c)...)
 	case cause.Drift:
 		switch drift {
 		case Keep:
 			candidates = s.keepDrift(c)
 		case Adopt:
-			candidates = s.adoptDrift(c)
+			candidates = s.adoptLive(c)
+		}
+	case importCause:
+		if drift == Adopt {
+			candidates = s.adoptLive(c)
 		}
 	}
 	s.enqueue(p, candidates)
-	if len(p.queue) == 0 && p.upstream == nil && c.Verdict != cause.Avoidable && (c.Kind != cause.Drift || drift == Revert) {
+	asked := c.Kind == cause.Drift && drift != Revert || c.Kind == importCause && drift == Adopt
+	if len(p.queue) == 0 && p.upstream == nil && c.Verdict != cause.Avoidable && !asked {
 		return nil
+	}
+	// The cause's own advice sends the reader here.
+	if p.Advice = strings.TrimSuffix(p.Advice, " (tfblame fix)"); asked {
+		p.Advice = byHand[drift]
 	}
 	return p
 }

@@ -9,7 +9,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trial"
@@ -135,4 +138,23 @@ func withHistory(planned, origin *plan.Plan) *plan.Plan {
 		full.Drift = append(full.Drift, &again)
 	}
 	return &full
+}
+
+// editedVariables returns the values that edited files of variables now give. A trial takes its
+// inputs from the plan, and not from those files.
+func (s *stack) editedVariables(files trial.Files) map[string]cty.Value {
+	values := map[string]cty.Value{}
+	for name, text := range files {
+		edited, err := config.Parse(name, text)
+		if !isVarFile(name) || err != nil {
+			continue
+		}
+		for variable, attribute := range edited.Attributes {
+			before, _ := s.file(name).Attributes[variable].Expr.Value(nil)
+			if now, _ := attribute.Expr.Value(nil); !now.RawEquals(before) {
+				values[variable] = now
+			}
+		}
+	}
+	return values
 }

@@ -7,10 +7,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/fix/edit"
@@ -34,15 +32,21 @@ func (s *stack) respell(c *cause.Cause) []*Candidate {
 		move := each(found, func(m misspelling) *Candidate { return s.moveArgument(m, c.Respelling.MoveTo) })
 		return []*Candidate{move, s.ignoreGuarded(c)}
 	}
-	ways := []func(misspelling) *Candidate{s.otherAttribute, s.storedLiteral, s.convertValue}
-	var candidates []*Candidate
-	for _, way := range ways {
-		candidates = append(candidates, each(found, way))
-	}
 	if c.Respelling != nil && c.Respelling.Refused {
-		candidates = []*Candidate{{Title: "Write the value as the API stores it", refusal: "the provider does not accept that spelling"}}
+		return []*Candidate{{Title: "Write the value as the API stores it", refusal: "the provider does not accept that spelling"}, s.ignoreGuarded(c)}
 	}
-	return append(candidates, s.ignoreGuarded(c))
+	starts := arguments(c.Starts)
+	stored := s.writeStored(c, starts, "Write %s of %s as the API stores it", "")
+	// A constant that is only respelled means the same to every stack. What the API fills in or reorders may not.
+	for _, candidate := range stored {
+		forAnyCaller(candidate, c.Respelling != nil && len(found) > 0)
+	}
+	candidates := slices.Concat([]*Candidate{forAnyCaller(each(found, s.otherAttribute), true)}, stored,
+		[]*Candidate{forAnyCaller(each(found, s.convertValue), true), s.ignoreGuarded(c)})
+	if len(found) == 0 {
+		candidates = append(candidates, s.ignoreNarrowly(starts, "The API fills this in."))
+	}
+	return candidates
 }
 
 // misspellings narrows the cause's starts to single values.
@@ -157,60 +161,6 @@ func (s *stack) selectionIn(source *config.Resource, attribute string, m misspel
 	return places[0], true
 }
 
-// storedLiteral puts the stored spelling in place of the literal that gives the value.
-func (s *stack) storedLiteral(m misspelling) *Candidate {
-	if m.stored.IsNull() || s.secret(m.change, m.path) {
-		return nil
-	}
-	if _, document := value.Document(m.stored); document {
-		return s.storedDocument(m)
-	}
-	at, found := s.literalOf(m.change.Addr, m.path)
-	if !found {
-		return nil
-	}
-	return m.candidate(fmt.Sprintf("Write %s of %s as the API stores it", m.path.Pattern(), m.block.Addr), edit.Replace{At: at, Text: literal(m.stored)})
-}
-
-// storedDocument rewrites a JSON document that is made of constants alone.
-func (s *stack) storedDocument(m misspelling) *Candidate {
-	_, attribute := written(m.block.Body, m.path)
-	if attribute == nil || len(attribute.Expr.Variables()) > 0 || strings.Contains(s.text(attribute.Expr.Range()), "file(") {
-		return nil
-	}
-	document, _ := value.Document(m.stored)
-	return m.candidate(fmt.Sprintf("Write %s of %s as the API stores it", m.path.Pattern(), m.block.Addr),
-		edit.Replace{At: attribute.Expr.Range(), Text: "jsonencode(" + literal(document) + ")"})
-}
-
-// literalOf returns the constant in a module or a file of variables that is the whole value at the path.
-func (s *stack) literalOf(instance addr.Instance, path plan.Path) (hcl.Range, bool) {
-	node := s.configured(instance, path)
-	if node == nil {
-		return hcl.Range{}, false
-	}
-	literals := node.Literals()
-	if len(literals) != 1 || !value.Same(literals[0].Value(), node.Value()) {
-		return hcl.Range{}, false
-	}
-	inner := literals[0].Range()
-	body := s.file(inner.Filename)
-	if body == nil || !isNative(inner.Filename) && !isVarFile(inner.Filename) {
-		return hcl.Range{}, false
-	}
-	var found hcl.Range
-	_ = hclsyntax.VisitAll(body, func(n hclsyntax.Node) hcl.Diagnostics {
-		// The first match is the outermost, which has the quotes.
-		if expr, ok := n.(hclsyntax.Expression); ok && found.Empty() && expr.Range().ContainsOffset(inner.Start.Byte) {
-			if constant, problems := expr.Value(nil); !problems.HasErrors() && value.Same(constant, node.Value()) {
-				found = expr.Range()
-			}
-		}
-		return nil
-	})
-	return found, !found.Empty()
-}
-
 // conversions turn a configured string into a spelling that APIs prefer.
 var conversions = []struct {
 	form  string
@@ -244,4 +194,16 @@ func (s *stack) convertValue(m misspelling) *Candidate {
 		return m.candidate(fmt.Sprintf("Convert %s of %s as the API does", m.path.Pattern(), m.block.Addr), edit.Replace{At: attribute.Expr.Range(), Text: text})
 	}
 	return nil
+}
+
+// mayBeEdit reports whether only a likeness of the two values speaks for a respelling.
+func (s *stack) mayBeEdit(c *cause.Cause) bool {
+	if c.Kind != cause.Normalization || c.Proven || c.Respelling != nil {
+		return false
+	}
+	// Where the last apply stored the value as it is written, it has not been edited since.
+	return slices.ContainsFunc(c.Starts, func(start cause.Start) bool {
+		applied := s.Plan.Previous[start.Change.Addr]
+		return applied == nil || !value.Alike(start.Configured, value.At(applied.Value(), start.Path...))
+	})
 }

@@ -130,8 +130,8 @@ func (r *run) problems(s *stack) []*Problem {
 			r.met[key] = true
 		}
 		for _, c := range p.queue {
-			if block := s.startsSideEffects(p, c); block != nil && c.refusal == "" && !r.SideEffects && r.Open != nil {
-				c.refusal = fmt.Sprintf("its trial could run %s, which has side effects and which your plan did not run: allow that with --side-effects", block.Addr)
+			if c.refusal == "" && r.Open != nil {
+				c.refusal = r.beforeTrial(s, p, c)
 			}
 			r.weighCallers(c)
 		}
@@ -149,6 +149,20 @@ func (r *run) problems(s *stack) []*Problem {
 		}
 	}
 	return found
+}
+
+// beforeTrial says why a candidate is not worth a trial, or needs the user's word, or gives "".
+func (r *run) beforeTrial(s *stack, p *Problem, c *Candidate) string {
+	if _, err := s.editor.Changes(c.Ops); err != nil {
+		return err.Error()
+	}
+	if block := s.startsSideEffects(p, c); block != nil && !r.SideEffects {
+		return fmt.Sprintf("its trial could run %s, which has side effects and which your plan did not run: allow that with --side-effects", block.Addr)
+	}
+	if p.Cause != nil && len(r.Only) == 0 && s.mayBeEdit(p.Cause) {
+		return "the difference may be an edit, which this would undo: if it is none, pass --only " + p.Cause.Starts[0].Change.Addr.Static().String()
+	}
+	return ""
 }
 
 // round proves what it can of the problems, and adds the edits to the result.

@@ -65,6 +65,7 @@ type stack struct {
 	bodies      map[string]*hclsyntax.Body
 	moduleFiles map[*config.Module][]*hclsyntax.Body
 	references  map[*config.Module]map[string][]use
+	parents     map[string]map[nodeKey]hclsyntax.Node
 	jobs        map[argumentOf]*config.Resource
 	fed         map[hcl.Range][]argumentOf
 }
@@ -79,6 +80,7 @@ func newStack(analysis *Analysis) *stack {
 	s := &stack{
 		Analysis: analysis, editor: edit.NewEditor(analysis.Config.Sources), tracer: trace.New(analysis.Config, analysis.Plan), bodies: map[string]*hclsyntax.Body{},
 		causes: map[*plan.Change][]*cause.Cause{}, starts: map[startKey][]cause.Start{},
+		parents:     map[string]map[nodeKey]hclsyntax.Node{},
 		moduleFiles: map[*config.Module][]*hclsyntax.Body{}, references: map[*config.Module]map[string][]use{}, jobs: map[argumentOf]*config.Resource{},
 	}
 	if s.Plan == nil {
