@@ -87,6 +87,9 @@ func (c *Cause) qualify(reading string) {
 	c.cite(reading)
 }
 
+// Stalls reports whether the cause gives an unknown value that stops the plan.
+func (c *Cause) Stalls() bool { return c.stalls }
+
 // Start is an argument that a cause acts on directly. Path is nil where it acts on the whole instance.
 type Start struct {
 	Change *plan.Change

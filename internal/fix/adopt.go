@@ -52,7 +52,7 @@ func (s *stack) writeStored(c *cause.Cause, starts []cause.Start, title, cost st
 			if alone {
 				r.targets = map[argumentOf]bool{{start.Change.Addr, start.Path.Head()}: true}
 			}
-			return r.candidate(c, start, fmt.Sprintf(title, start.Path.Pattern(), start.Change.Addr), cost)
+			return r.candidate(c, start, fmt.Sprintf(title, s.region(start).Pattern(), start.Change.Addr), cost)
 		})
 	}
 	// Instances that share an expression may each have a value of their own.
@@ -64,7 +64,7 @@ func (r *rewriter) candidate(c *cause.Cause, start cause.Start, title, cost stri
 	switch {
 	case r.secret(start.Change, start.Path):
 		made.refusal = "the value is sensitive, and is not copied into the source"
-	case slices.ContainsFunc(r.causesAt(start.Change.Addr, start.Path), func(other *cause.Cause) bool { return other.Kind != c.Kind }):
+	case slices.ContainsFunc(r.causesAt(start.Change.Addr, r.region(start)), func(other *cause.Cause) bool { return other.Kind != c.Kind }):
 		made.refusal = fmt.Sprintf("%s of %s has a real change too, which would be undone", start.Path.Pattern(), start.Change.Addr)
 	case r.try(func() bool { return r.start(start) }):
 		var ok bool

@@ -56,7 +56,7 @@ func (s *stack) keepOneOwner(c *cause.Cause) []*Candidate {
 	const why = "Resources of their own manage these too."
 	yield := s.ignore(r.parent, plan.Attr(r.argument), why)
 	starts := arguments(c.Starts)
-	if value.IsMapping(value.Attr(s.Plan.Prior[r.owners[0]].Value(), r.argument)) {
+	if value.IsMapping(value.Attr(s.Index.Live(r.owners[0]), r.argument)) {
 		return []*Candidate{s.ignoreNarrowly(starts, why), each(starts, s.ignoreOutsideTags), yield}
 	}
 	return []*Candidate{inline, each(starts, s.ignoreOutsideTags), yield}

@@ -29,7 +29,9 @@ func (h *comparison) missed(o offer) string {
 	if o.only != nil {
 		return h.missedPart(o)
 	}
-	reproduced, helped := false, false
+	// A trial that fails is never judged, so a cause that stopped the plan has let it finish.
+	stalled := o.Cause.Stalls() && h.baseline.Errored
+	reproduced, helped := stalled, stalled
 	for _, change := range o.Cause.Changes {
 		was := h.was.Change(change.Addr)
 		// An upgrade's other changes are its purpose.

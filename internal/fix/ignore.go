@@ -66,7 +66,7 @@ func (s *stack) ignoreNarrowly(starts []cause.Start, why string) *Candidate {
 			return nil
 		}
 		paths := []plan.Path{start.Path}
-		if value.IsMapping(start.Stored) {
+		if node := s.configured(start.Change.Addr, start.Path); value.IsMapping(start.Stored) && node != nil && !node.IsSequence() {
 			paths = differingKeys(start)
 		}
 		return each(paths, func(path plan.Path) *Candidate { return s.ignore(block, path, why) })

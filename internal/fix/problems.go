@@ -61,7 +61,7 @@ func (s *stack) causeProblem(c *cause.Cause, drift Drift) *Problem {
 	}
 	s.enqueue(p, candidates)
 	asked := c.Kind == cause.Drift && drift != Revert || c.Kind == importCause && drift == Adopt
-	if len(p.queue) == 0 && p.upstream == nil && c.Verdict != cause.Avoidable && !asked {
+	if len(p.queue) == 0 && p.upstream == nil && c.Verdict != cause.Avoidable && !asked && !c.Stalls() {
 		return nil
 	}
 	// The cause's own advice sends the reader here.
@@ -147,6 +147,9 @@ func (p *Problem) identity() []string {
 	// A lookup that waits acts on no argument directly.
 	for _, lookup := range p.Cause.Lookups {
 		keys = append(keys, fmt.Sprint(p.Cause.Kind, lookup))
+	}
+	if len(keys) == 0 {
+		return []string{fmt.Sprint(p.Cause.Kind, p.Cause.Summary)}
 	}
 	return keys
 }

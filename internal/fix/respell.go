@@ -113,11 +113,11 @@ func (s *stack) otherAttribute(m misspelling) *Candidate {
 		return nil
 	}
 	for _, source := range node.Sources() {
-		object, block := s.Plan.Prior[source.Instance], s.Config.Resource(source.Instance.Resource)
-		if object == nil || block == nil || len(source.Path) != 1 || !value.Same(value.At(object.Value(), source.Path...), m.configured) {
+		object, block := s.Index.Live(source.Instance), s.Config.Resource(source.Instance.Resource)
+		if object.IsNull() || block == nil || len(source.Path) != 1 || !value.Same(value.At(object, source.Path...), m.configured) {
 			continue
 		}
-		better := attributeWith(object.Value(), m.stored, s.Facts.Identifiers(block.Addr.Type))
+		better := attributeWith(object, m.stored, s.Facts.Identifiers(block.Addr.Type))
 		at, found := s.selectionIn(block, source.Path.Head(), m)
 		if better != "" && found {
 			return m.candidate(fmt.Sprintf("Give %s of %s the %s of %s, which is what the API stores", m.path.Pattern(), m.block.Addr, better, block.Addr),

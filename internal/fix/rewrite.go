@@ -30,7 +30,8 @@ type rewriter struct {
 	// respelling says that the stored value means the same, so no reference may give way to it.
 	respelling bool
 
-	ops []edit.Op
+	inDocument bool
+	ops        []edit.Op
 	// unlinked is set once a reference has given way to a constant.
 	unlinked bool
 }
@@ -50,22 +51,33 @@ func (r *rewriter) add(op edit.Op) bool {
 	return true
 }
 
-// start makes the configuration give the stored value at the start of a cause.
-func (r *rewriter) start(start cause.Start) bool {
-	node, path := r.world.Body(r.change.Addr), start.Path
-	for i, key := range path {
-		stored := value.At(r.change.Before.Value(), path[:i+1]...)
-		member := node.Member(key)
-		// The position of a set's element is not the stored one's, so the start's own value counts.
-		if i == len(path)-1 && !start.Stored.IsNull() && (value.IsSequence(start.Stored) || !value.IsSequence(stored) && !member.IsSequence()) {
-			stored = start.Stored
+// region is the part of an instance that holds a start. It ends at a list of several elements, since
+// positions in that need not be the stored ones.
+func (s *stack) region(start cause.Start) plan.Path {
+	node := s.world.Body(start.Change.Addr)
+	for i, key := range start.Path {
+		node = node.Member(key)
+		stored := value.At(start.Change.Before.Value(), start.Path[:i+1]...)
+		if !node.IsCollection() || node.IsSequence() && (node.Len() != 1 || len(value.Elements(stored)) != 1) {
+			return start.Path[:i+1]
 		}
-		if i == len(path)-1 || !member.IsCollection() {
-			return r.member(node, path[:i+1], stored)
-		}
-		node = member
 	}
-	return false
+	return start.Path
+}
+
+// start makes the configuration give the stored value in the region of a start.
+func (r *rewriter) start(start cause.Start) bool {
+	path := r.region(start)
+	holder, stored := r.world.Body(r.change.Addr).At(path[:len(path)-1]...), value.At(r.change.Before.Value(), path...)
+	if len(path) == 2 && r.mergesTags(path.Head()) && len(start.Path) == 2 {
+		stored = start.Stored // it may lie among the merged tags alone
+	}
+	return r.member(holder, path, stored)
+}
+
+// gives reports whether the node has the value already. In a document, zero is not the same as absent.
+func (r *rewriter) gives(node *trace.Node, stored cty.Value) bool {
+	return value.Same(node.Value(), stored) || !r.inDocument && value.Alike(node.Value(), stored)
 }
 
 // member makes the last step of the path, in the collection that holds it, give the stored value.
@@ -73,10 +85,8 @@ func (r *rewriter) member(holder *trace.Node, path plan.Path, stored cty.Value) 
 	key := path[len(path)-1]
 	node := holder.Member(key)
 	switch {
-	case !node.Missing() && value.Alike(node.Value(), stored):
+	case !node.Missing() && r.gives(node, stored):
 		return true
-	case holder.IsSequence() && stored.IsNull():
-		return r.dropElement(holder, path)
 	case isBody(holder):
 		return r.argument(node, path, stored)
 	case !node.Missing() && stored.IsNull() && r.dropItem(node):
@@ -97,9 +107,11 @@ func (r *rewriter) value(node *trace.Node, path plan.Path, stored cty.Value) boo
 	document, isDocument := value.Document(stored)
 	_, givesDocument := value.Document(node.Value())
 	switch {
-	case value.Alike(node.Value(), stored):
+	case r.gives(node, stored):
 		return true
 	case isDocument && core.Function == "jsonencode":
+		defer func(outer bool) { r.inDocument = outer }(r.inDocument)
+		r.inDocument = true
 		return r.value(core.Inputs[0], path, document)
 	case isDocument && givesDocument:
 		return r.documentText(node, document)
@@ -115,9 +127,10 @@ func (r *rewriter) value(node *trace.Node, path plan.Path, stored cty.Value) boo
 		return r.sequence(node, path, value.Elements(stored))
 	case node.IsSequence() && node.Len() == 1 && !value.IsSequence(stored):
 		// An API may store a list of one as its element, and the reverse.
-		return r.try(func() bool {
-			return !value.Alike(node.Members()[0].Value(), stored) && r.value(node.Members()[0], path, stored)
-		}) || r.replace(node, stored)
+		if r.respelling && r.gives(node.Members()[0], stored) {
+			return r.replace(node, stored)
+		}
+		return r.value(node.Members()[0], path, stored)
 	case !node.IsCollection() && !node.IsNull() && value.IsSequence(stored):
 		return r.intoList(node, value.Elements(stored))
 	}
@@ -128,7 +141,7 @@ func (r *rewriter) mapping(node *trace.Node, path plan.Path, stored cty.Value) b
 	keys := node.Keys()
 	for key, member := range value.Members(stored) {
 		// A stored block holds all that the provider fills in as well.
-		if !isBody(node) && !member.IsNull() || !value.Empty(member) && r.wouldLose(path.With(key)) {
+		if !isBody(node) && !member.IsNull() && (r.respelling || !value.Same(member, cty.StringVal(""))) || !value.Empty(member) && r.wouldLose(path.With(key)) {
 			keys = append(keys, key)
 		}
 	}

@@ -173,7 +173,7 @@ func (r *rewriter) reorder(node *trace.Node, path plan.Path, order []int, stored
 		}
 		return true
 	}
-	if schema, _ := r.Facts.Argument(r.block.Addr.Type, path.Pattern()); schema.Set || !r.respelling && len(r.ops) > 0 {
+	if schema, _ := r.Facts.Argument(r.block.Addr.Type, path.Pattern()); schema.Set || !r.respelling && r.inDocument {
 		return true
 	}
 	places := r.elementPlaces(node, path)
@@ -242,6 +242,9 @@ func (r *rewriter) addElements(node *trace.Node, path plan.Path, extra []cty.Val
 
 // intoList makes a list of a single value, which stays as it is written if the stored list has it.
 func (r *rewriter) intoList(node *trace.Node, stored []cty.Value) bool {
+	if len(stored) == 1 && r.inDocument && !r.respelling {
+		return r.value(node, nil, stored[0])
+	}
 	expr := r.origin(node)
 	if expr == nil {
 		return false

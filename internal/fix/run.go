@@ -53,6 +53,8 @@ type Result struct {
 	// After is the plan with all proven fixes, or nil if there is none.
 	After  *Analysis
 	Trials int
+	// Drift is the choice that the run was given.
+	Drift Drift
 	// Unprovable says why there are Untried files.
 	Unprovable Unprovable
 }
@@ -93,6 +95,7 @@ func Plan(ctx context.Context, analysis *Analysis, opts Options) (*Account, erro
 		r.result = &Result{Problems: newRun(opts, picked).problems(first), Unprovable: reason, Trials: r.result.Trials}
 		err = r.result.propose(first)
 	}
+	r.result.Drift = opts.Drift
 	return &Account{Result: r.result, Analysis: analysis}, err
 }
 

@@ -64,8 +64,12 @@ func (t *printer) headline() string {
 		return fmt.Sprintf("%s, %d with a fix. %s.", count(len(t.Problems), "problem", "problems"), fixed, count(t.Trials, "trial", "trials"))
 	case t.Analysis.Plan == nil:
 		return "Nothing to fix."
+	case t.Analysis.Plan.Errored:
+		return "The plan failed, and fix has no edit for that: tfblame explain tells why it did."
+	case t.Analysis.Plan.Incomplete:
+		return "No fix: the plan is cut short, so it may have changes that are not seen."
 	case len(listChanges(t.Analysis.Plan)) == 0:
-		return "Nothing to fix: the plan has no changes."
+		return "Nothing to fix: the plan changes no resource."
 	}
 	return "Nothing to fix: no change is avoidable, so the plan is left alone."
 }
@@ -83,8 +87,13 @@ func (t *printer) leftAlone() {
 		}
 		return addresses
 	}
-	if drifted := changes(cause.Drift); len(drifted) > 0 {
+	if drifted := changes(cause.Drift); len(drifted) > 0 && t.Drift == Revert {
 		t.line("The apply reverts an outside change to %s. To stop that, pass --drift=keep or --drift=adopt.", list(drifted))
+	} else if len(drifted) > 0 {
+		t.line("The apply still reverts an outside change to %s.", list(drifted))
+	}
+	if imported := changes(importCause); len(imported) > 0 && t.Drift != Adopt {
+		t.line("The apply changes %s as it imports it. To write the live values into its block, pass --drift=adopt.", list(imported))
 	}
 	if unexplained := changes(cause.Unexplained); len(unexplained) > 0 {
 		t.line("The cause of the change to %s is not known, so there is nothing to try.", list(unexplained))
@@ -92,11 +101,15 @@ func (t *printer) leftAlone() {
 }
 
 func (t *printer) problems() {
-	var told []*Problem
+	told := map[string]bool{}
 	for _, p := range t.Problems {
 		// One fix often serves a hazard of each instance.
-		if p.Chosen != nil && slices.ContainsFunc(told, func(other *Problem) bool { return slices.Equal(other.Chosen.Ops, p.Chosen.Ops) }) {
-			continue
+		if p.Chosen != nil {
+			edits := fmt.Sprintf("%#v", p.Chosen.Ops)
+			if told[edits] {
+				continue
+			}
+			told[edits] = true
 		}
 		summary, at := p.Describe()
 		t.line("")
@@ -111,7 +124,6 @@ func (t *printer) problems() {
 			t.line("  No fix. %s", sentence(p.Advice))
 			continue
 		}
-		told = append(told, p)
 		t.line("  Fix (%s): %s", standingText[p.Standing], p.Chosen.Title)
 		t.line("  Cost: %s", cmp.Or(p.Chosen.Cost, "None."))
 		if len(p.Chosen.Callers) > 0 {
