@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,48 +18,60 @@ import (
 	"github.com/tfblame/tfblame/internal/casefile"
 )
 
-// TestLiveCases applies each case, edits it, fixes it, and judges by a plan of its own. Besides
-// the usual lines, a want section may have "says TEXT" for the output and "keeps TEXT" for main.tf.
+// TestLiveCases applies each case, edits it, fixes it, and judges by a plan of its own.
 func TestLiveCases(t *testing.T) {
-	dirs, _ := filepath.Glob("testdata/live/*")
-	for _, dir := range dirs {
-		t.Run(filepath.Base(dir), func(t *testing.T) {
+	for _, c := range casesIn(t, "live") {
+		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			c, err := casefile.Load(dir)
-			if err != nil {
-				t.Fatal(err)
-			}
-			s := newStack(t, c.Tool())
-			needProviders(t)
-			if strings.Contains(c.Files(casefile.Before)["provider.tf"], "aws") {
-				s.useAWS(startMoto(t))
-			}
-			s.setUp(c)
-			before := s.files(s.dir)
-			output := s.fix(append(slices.Concat(c.Wants("fix")...), "--write", "plan.tfplan")...)
-			t.Log(output)
-			for _, words := range c.Wants("says") {
-				says(t, output, strings.Join(words, " "))
-			}
-			for _, words := range c.Wants("keeps") {
-				says(t, s.files(s.dir)["main.tf"], strings.Join(words, " "))
-			}
-			if err := c.JudgeSecrets(output); err != nil {
-				t.Error(err)
-			}
-			if len(c.Wants("leaves")) == 0 {
-				same(t, "the files", before, s.files(s.dir))
-				return
-			}
-			same(t, "what is left", slices.Sorted(slices.Values(c.Wants("leaves")[0])), s.plan())
-			fixed := s.files(s.dir)
-			if again := s.fix("--write", "plan.tfplan"); strings.Contains(again, "Trial ") {
-				t.Fatalf("a second run has more to try:\n%s", again)
-			}
-			same(t, "the files after a second run", fixed, s.files(s.dir))
-			s.tf("apply", "plan.tfplan")
-			same(t, "the plan after the apply", nil, s.plan())
+			runLive(t, c)
 		})
+	}
+}
+
+// judgeOutput reads the want lines "says TEXT", for the output, and "keeps TEXT", for main.tf in dir.
+func judgeOutput(t *testing.T, c *casefile.Case, output, dir string) {
+	t.Helper()
+	for _, words := range c.Wants("says") {
+		says(t, output, strings.Join(words, " "))
+	}
+	main, _ := os.ReadFile(filepath.Join(dir, "main.tf"))
+	for _, words := range c.Wants("keeps") {
+		says(t, strings.Join(strings.Fields(string(main)), " "), strings.Join(words, " "))
+	}
+	if err := c.JudgeSecrets(output); err != nil {
+		t.Error(err)
+	}
+}
+
+// runLive expects an empty plan after the apply, unless the case says "never-settles".
+func runLive(t *testing.T, c *casefile.Case) {
+	t.Helper()
+	s := newStack(t, c.Tool())
+	needProviders(t)
+	if strings.Contains(c.Files(casefile.Before)["provider.tf"], "aws") {
+		s.useAWS(startMoto(t))
+	}
+	s.setUp(c)
+	before, flags := s.files(s.dir), slices.Concat(c.Wants("fix")...)
+	if *record {
+		s.keepPlan(c.Path(casefile.SavedPlan))
+		flags = append(flags, "--terraform", s.recorder(c))
+	}
+	output := s.fix(append(flags, "--write", "plan.tfplan")...)
+	t.Log(output)
+	judgeOutput(t, c, output, s.dir)
+	if len(c.Wants("leaves")) == 0 {
+		same(t, "the files", before, s.files(s.dir))
+		return
+	}
+	same(t, "what is left", slices.Sorted(slices.Values(c.Wants("leaves")[0])), s.plan())
+	fixed := s.files(s.dir)
+	if again := s.fix("--write", "plan.tfplan"); strings.Contains(again, "Trial ") {
+		t.Fatalf("a second run has more to try:\n%s", again)
+	}
+	same(t, "the files after a second run", fixed, s.files(s.dir))
+	if s.tf("apply", "plan.tfplan"); len(c.Wants("never-settles")) == 0 {
+		same(t, "the plan after the apply", nil, s.plan())
 	}
 }
 

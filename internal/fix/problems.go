@@ -30,6 +30,9 @@ var byHand = map[Drift]string{
 
 // causeProblem returns the cause with its candidates, or nil if it is none to fix.
 func (s *stack) causeProblem(c *cause.Cause, drift Drift) *Problem {
+	if len(c.Changes) == 0 && !c.Stalls() {
+		return nil // only outputs follow from it
+	}
 	p := &Problem{Cause: c, Advice: c.Advice}
 	var candidates []*Candidate
 	switch c.Kind {

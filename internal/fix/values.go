@@ -127,6 +127,6 @@ func written(body *hclsyntax.Body, path plan.Path) (*hclsyntax.Body, *hclsyntax.
 // arguments keeps the starts that name an argument of an object which stays or is replaced.
 func arguments(starts []cause.Start) []cause.Start {
 	return slices.DeleteFunc(slices.Clone(starts), func(start cause.Start) bool {
-		return len(start.Path) == 0 || start.Change.Before == nil || start.Change.After == nil
+		return len(start.Path) == 0 || start.Change.Addr.Mode != addr.Managed || start.Change.Before == nil || start.Change.After == nil
 	})
 }
