@@ -1,10 +1,8 @@
 package cause
 
 import (
-	"slices"
-
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/evidence"
-	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/purpose"
 	"github.com/tfblame/tfblame/internal/trace"
 )
@@ -48,12 +46,17 @@ func (a *analyzer) timePassed(source *trace.Source) *Cause {
 
 // onlyStamps reports whether nothing but the call feeds each value that the cause acts on.
 func (a *analyzer) onlyStamps(c *Cause) bool {
-	return !slices.ContainsFunc(c.Starts, func(start Start) bool {
+	stamps := 0
+	for _, start := range c.Starts {
 		body := a.planned.Body(start.Change.Addr)
-		if body == nil {
-			return true
+		if body == nil || start.Change.Addr.Mode != addr.Managed {
+			continue
 		}
-		paths := purpose.UnstablePaths(body.At(start.Path...), start.Path)
-		return len(paths) == 0 || slices.ContainsFunc(paths, func(path plan.Path) bool { return !purpose.IsStamp(body.At(path...)) })
-	})
+		for _, path := range purpose.UnstablePaths(body.At(start.Path...), start.Path) {
+			if stamps++; !purpose.IsStamp(body.At(path...)) {
+				return false
+			}
+		}
+	}
+	return stamps > 0
 }

@@ -35,6 +35,9 @@ func findBroadTriggers(s *checker) []Finding {
 			if needsKey {
 				f.Advice = "Name the instance and its id in the entry, or the attribute that matters"
 			}
+			if job := s.purpose().Triggered(block); job != nil {
+				f.Advice = fmt.Sprintf("Leave it if %s should run on each update. If not, name the attribute that matters", job.Addr)
+			}
 			f.Evidence = BroadTrigger{Block: block, Target: target, Entry: entry, NeedsKey: needsKey}
 			found = append(found, f)
 		}

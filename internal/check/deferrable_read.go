@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/graph"
+	"github.com/tfblame/tfblame/internal/purpose"
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
@@ -45,6 +46,9 @@ func findDeferrableReads(s *checker) []Finding {
 				break
 			}
 			f := deferral(read, wait, harmed)
+			if feeder := s.feeder(read, wait); feeder != nil {
+				f.Advice = fmt.Sprintf("Keep the depends_on, since %s may give the answer. If that must be known while planning, take it from a resource, or pass it in", feeder.Addr)
+			}
 			holder := f.Evidence.(DeferrableRead).Holder
 			if _, started := position[holder]; !started {
 				position[holder], found = len(found), append(found, f)
@@ -53,6 +57,18 @@ func findDeferrableReads(s *checker) []Finding {
 		}
 	}
 	return found
+}
+
+// feeder returns a block behind the wait whose change could alter what the lookup answers, or nil.
+func (s *checker) feeder(read *config.Resource, wait graph.Wait) *config.Resource {
+	for _, v := range s.usual(read) {
+		for _, address := range wait.Resources {
+			if block := s.blocks[address]; block != nil && s.purpose().Feeds(block, purpose.Read{Addr: v.instance, Own: wait.Kind == graph.DependsOn}) {
+				return block
+			}
+		}
+	}
+	return nil
 }
 
 func deferral(read *config.Resource, wait graph.Wait, harmed need) Finding {

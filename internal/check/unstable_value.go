@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/purpose"
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
@@ -74,12 +75,14 @@ func (c *unstableCalls) add(s *checker, call feed, address string, holder *confi
 		c.position[call.At], c.found = i, append(c.found, Finding{
 			Address: address, Module: s.moduleOf(call.At, holder.Module), Range: call.At, Evidence: UnstableValue{Function: call.Name},
 			Summary: fmt.Sprintf("%s() gives a new value on each run, so every plan changes the %s of %s", call.Name, use.Path.Head(), address),
-			Advice:  "Keep the value in a time_static or a random_* resource, or name the argument or key that takes it in ignore_changes",
+			Advice:  "Keep the value in a time_static or a random_* resource",
 		})
 	}
 	f := &c.found[i]
-	if !started && use.Block != nil && s.facts.Traits(use.Block.Addr.Type).Signal {
+	if !started && use.Block != nil && s.purpose().Job(use.Block, use.Path.Head()) != nil {
 		f.Advice = "Use a hash of what it depends on instead. If it is meant to fire on every apply, say so with # " + directive + " unstable-value REASON"
+	} else if !started && use.Block != nil && s.isStamp(use) {
+		f.Advice += ", or name the argument or key that takes it in ignore_changes"
 	}
 	if use.Provider != nil && call.Name != "plantimestamp" {
 		f.Summary = fmt.Sprintf("%s() is unknown while planning, and in the provider's %s that makes plan and apply disagree", call.Name, use.Path.Head())
@@ -100,4 +103,13 @@ func (s *checker) moduleOf(where hcl.Range, otherwise *config.Module) *config.Mo
 		return s.modules[i]
 	}
 	return otherwise
+}
+
+// isStamp reports whether the call alone feeds the use, so that ignoring it would hide no edit.
+func (s *checker) isStamp(use UnstableUse) bool {
+	return !slices.ContainsFunc(s.usual(use.Block), func(v view) bool { return !purpose.IsStamp(v.body.Nested(use.Path)) })
+}
+
+func (s *checker) purpose() *purpose.Stack {
+	return &purpose.Stack{Config: s.config, Facts: s.facts, Graph: s.graph, Tracer: s.tracer, World: s.static}
 }

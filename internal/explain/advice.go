@@ -27,7 +27,7 @@ func (a *Analysis) harmlessAdvice() {
 	avoidable := a.avoidableReplacements()
 	for i, h := range a.Hazards {
 		hazards[h.Addr] = h.Kind
-		if cure := cmp.Or(a.storedValueCure(h.Replacement()), avoidable[h.Replacement()]); cure != "" {
+		if cure := cmp.Or(a.storedValueCure(h.Replacement()), avoidable[h.Replacement()]); cure != "" && !strings.Contains(h.Advice, storedValue) {
 			a.Hazards[i].Advice = otherwise(sentence(cure), h.Advice)
 		}
 	}
@@ -38,7 +38,7 @@ func (a *Analysis) harmlessAdvice() {
 		for _, start := range c.Starts {
 			if cure := a.storedValueCure(start.Change); cure != "" && len(start.Path) > 0 && slices.ContainsFunc(start.Change.ReplacePaths, start.Path.Overlaps) {
 				// What the other branch of history has is to be merged, not written again.
-				if c.Kind != cause.MissingCommit {
+				if c.Kind != cause.MissingCommit && !strings.Contains(c.Advice, storedValue) {
 					c.Advice = otherwise(cure, c.Advice)
 				}
 				break
@@ -70,6 +70,8 @@ func (a *Analysis) avoidableReplacements() map[*plan.Change]string {
 	}
 	return cures
 }
+
+const storedValue = "the stored value"
 
 func otherwise(first, second string) string {
 	if first = strings.TrimSuffix(first, "."); second == "" {

@@ -15,7 +15,7 @@ import (
 // its one instance.
 func (s *stack) adoptLive(c *cause.Cause) []*Candidate {
 	cost := "The next outside change is reverted as before."
-	if c.Kind == importCause {
+	if c.Kind == cause.Import {
 		cost = "The object is imported as it is, and what the block said is lost."
 	}
 	return s.writeStored(c, arguments(c.Starts), "Adopt the live %s of %s", cost)
@@ -24,8 +24,7 @@ func (s *stack) adoptLive(c *cause.Cause) []*Candidate {
 // keepObjects offers the stored value of each argument that is not set, and so replaces its object.
 func (s *stack) keepObjects(c *cause.Cause) []*Candidate {
 	starts := slices.DeleteFunc(arguments(c.Starts), func(start cause.Start) bool {
-		node := s.configured(start.Change.Addr, start.Path)
-		return node == nil || !node.IsNull() || start.Change.Action != plan.Replace || !slices.ContainsFunc(start.Change.ReplacePaths, start.Path.Overlaps)
+		return !s.isUnset(start) || start.Change.Action != plan.Replace || !slices.ContainsFunc(start.Change.ReplacePaths, start.Path.Overlaps)
 	})
 	candidates := s.writeStored(c, starts, "Write the stored %s of %s", "It no longer follows the default.")
 	for _, candidate := range candidates {
@@ -34,6 +33,11 @@ func (s *stack) keepObjects(c *cause.Cause) []*Candidate {
 		}
 	}
 	return candidates
+}
+
+func (s *stack) isUnset(start cause.Start) bool {
+	node := s.configured(start.Change.Addr, start.Path)
+	return node != nil && node.IsNull()
 }
 
 // writeStored offers the edits by which the starts of a cause give their stored values. title is a
@@ -64,6 +68,8 @@ func (r *rewriter) candidate(c *cause.Cause, start cause.Start, title, cost stri
 	switch {
 	case r.secret(start.Change, start.Path):
 		made.refusal = "the value is sensitive, and is not copied into the source"
+	case slices.ContainsFunc(r.change.Elided, func(hidden plan.Path) bool { return hidden.HasPrefix(r.region(start)) && !r.isUnset(start) }):
+		made.refusal = "plan text leaves out a part of the stored value"
 	case slices.ContainsFunc(r.causesAt(start.Change.Addr, r.region(start)), func(other *cause.Cause) bool { return other.Kind != c.Kind }):
 		made.refusal = fmt.Sprintf("%s of %s has a real change too, which would be undone", start.Path.Pattern(), start.Change.Addr)
 	case r.try(func() bool { return r.start(start) }):

@@ -30,7 +30,7 @@ func (h *comparison) stoppedJobs() (found []objection) {
 // stopsJob says why a change of the cause must not be taken out of the plan, or gives "".
 func (s *stack) stopsJob(c *cause.Cause, change *plan.Change) string {
 	switch c.Kind {
-	case cause.Normalization, cause.Drift, cause.Conflict, cause.DeferredRead, cause.Address, importCause, cause.ProviderUpgrade, cause.ModuleUpgrade:
+	case cause.Normalization, cause.Drift, cause.Conflict, cause.DeferredRead, cause.Address, cause.Import, cause.ProviderUpgrade, cause.ModuleUpgrade:
 		return "" // nobody wrote these to have something run
 	}
 	if !c.KeepsRunning(change, s.purpose) {
@@ -42,6 +42,3 @@ func (s *stack) stopsJob(c *cause.Cause, change *plan.Change) string {
 func meantToRun(job addr.Resource) string {
 	return fmt.Sprintf("%s looks meant to run, and would no longer", job)
 }
-
-// importCause is the kind of a block that differs from the object that it imports.
-const importCause cause.Kind = "import"

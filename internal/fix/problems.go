@@ -57,13 +57,13 @@ func (s *stack) causeProblem(c *cause.Cause, drift Drift) *Problem {
 		case Adopt:
 			candidates = s.adoptLive(c)
 		}
-	case importCause:
+	case cause.Import:
 		if drift == Adopt {
 			candidates = s.adoptLive(c)
 		}
 	}
 	s.enqueue(p, candidates)
-	asked := c.Kind == cause.Drift && drift != Revert || c.Kind == importCause && drift == Adopt
+	asked := c.Kind == cause.Drift && drift != Revert || c.Kind == cause.Import && drift == Adopt
 	if len(p.queue) == 0 && p.upstream == nil && c.Verdict != cause.Avoidable && !asked && !c.Stalls() {
 		return nil
 	}

@@ -36,7 +36,11 @@ func (s *stack) respell(c *cause.Cause) []*Candidate {
 		return []*Candidate{{Title: "Write the value as the API stores it", refusal: "the provider does not accept that spelling"}, s.ignoreGuarded(c)}
 	}
 	starts := arguments(c.Starts)
-	stored := s.writeStored(c, starts, "Write %s of %s as the API stores it", "")
+	cost := ""
+	if !c.Proven {
+		cost = "If it was no API that changed the value, but someone outside, this adopts their change."
+	}
+	stored := s.writeStored(c, starts, "Write %s of %s as the API stores it", cost)
 	// A constant that is only respelled means the same to every stack. What the API fills in or reorders may not.
 	for _, candidate := range stored {
 		forAnyCaller(candidate, c.Respelling != nil && len(found) > 0)
@@ -198,7 +202,7 @@ func (s *stack) convertValue(m misspelling) *Candidate {
 
 // mayBeEdit reports whether only a likeness of the two values speaks for a respelling.
 func (s *stack) mayBeEdit(c *cause.Cause) bool {
-	if c.Kind != cause.Normalization || c.Proven || c.Respelling != nil {
+	if c.Kind != cause.Normalization || c.Proven || c.Refuted || c.Respelling != nil && !c.Respelling.General {
 		return false
 	}
 	// Where the last apply stored the value as it is written, it has not been edited since.

@@ -68,6 +68,8 @@ type run struct {
 	// earlier are the offers that past rounds accepted, and met the problems that they had.
 	earlier []offer
 	met     map[string]bool
+	// explained holds the differences at which a cause of the user's own plan starts.
+	explained map[string]bool
 }
 
 type trialOutcome struct {
@@ -78,7 +80,7 @@ type trialOutcome struct {
 func newRun(opts Options, picked func(*Problem) bool) *run {
 	return &run{
 		Options: opts, picked: picked, result: &Result{Files: trial.Files{}},
-		planned: map[[sha256.Size]byte]trialOutcome{}, met: map[string]bool{},
+		planned: map[[sha256.Size]byte]trialOutcome{}, met: map[string]bool{}, explained: map[string]bool{},
 	}
 }
 
@@ -102,6 +104,11 @@ func Plan(ctx context.Context, analysis *Analysis, opts Options) (*Account, erro
 // prove fixes the plan's problems, and then those that the fixes uncover.
 func (r *run) prove(ctx context.Context, first *stack) error {
 	p := &prover{run: r, stack: first}
+	for _, c := range first.Causes {
+		for _, start := range arguments(c.Starts) {
+			r.explained[startOf(start)] = true
+		}
+	}
 	for range maxRounds {
 		problems := r.problems(p.stack)
 		if len(problems) == 0 {
@@ -144,7 +151,10 @@ func (r *run) problems(s *stack) []*Problem {
 	}
 	fixing := map[*cause.Cause]bool{}
 	for _, c := range s.Causes {
-		fixing[c] = take(s.causeProblem(c, r.Drift))
+		// A trial is explained without the history, and so may give an old difference a worse cause.
+		if r.result.After == nil || !slices.ContainsFunc(c.Starts, func(start cause.Start) bool { return r.explained[startOf(start)] }) {
+			fixing[c] = take(s.causeProblem(c, r.Drift))
+		}
 	}
 	for i, h := range s.Hazards {
 		if !slices.ContainsFunc(s.causes[h.Change], func(c *cause.Cause) bool { return fixing[c] }) {
@@ -153,6 +163,8 @@ func (r *run) problems(s *stack) []*Problem {
 	}
 	return found
 }
+
+func startOf(start cause.Start) string { return fmt.Sprint(start.Change.OldAddr(), start.Path) }
 
 // beforeTrial says why a candidate is not worth a trial, or needs the user's word, or gives "".
 func (r *run) beforeTrial(s *stack, p *Problem, c *Candidate) string {

@@ -236,7 +236,7 @@ resource "x_thing" "a" { spec = jsonencode({ key = x_key.k.id, cpu = 0 }) } #| f
 }
 
 func TestAMissingCommitGetsNoFix(t *testing.T) {
-	storedCase{`resource "x_thing" "a" { size = 1 }`, changed(`{"size": 3}`), "1 problem, 0 with a fix. 0 trials."}.run(t, fix.Options{Drift: fix.Adopt}, "missing-commit")
+	storedCase{`resource "x_thing" "a" { size = 1 }`, changed(`{"size": 3}`), "1 problem, 0 with a fix. 0 trials."}.run(t, fix.Options{Drift: fix.Adopt}, cause.MissingCommit)
 }
 
 func TestASharedFileNeedsConsent(t *testing.T) {

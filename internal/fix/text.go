@@ -92,7 +92,7 @@ func (t *printer) leftAlone() {
 	} else if len(drifted) > 0 {
 		t.line("The apply still reverts an outside change to %s.", list(drifted))
 	}
-	if imported := changes(importCause); len(imported) > 0 && t.Drift != Adopt {
+	if imported := changes(cause.Import); len(imported) > 0 && t.Drift != Adopt {
 		t.line("The apply changes %s as it imports it. To write the live values into its block, pass --drift=adopt.", list(imported))
 	}
 	if unexplained := changes(cause.Unexplained); len(unexplained) > 0 {

@@ -13,7 +13,8 @@ var label = regexp.MustCompile(`^[\pL _.:/@()-]*$`)
 // IsStamp reports whether a value is an unstable call, with at most a label written around it.
 func IsStamp(node *trace.Node) bool {
 	for _, part := range node.BesideUnstable() {
-		if text, _ := part.Text(); part.Op != trace.OpLiteral || !label.MatchString(text) {
+		// A key that a later argument of merge lacks is no part of the value.
+		if text, _ := part.Text(); !part.Missing() && (part.Op != trace.OpLiteral || !label.MatchString(text)) {
 			return false
 		}
 	}
