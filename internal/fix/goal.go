@@ -57,7 +57,7 @@ func (h *comparison) missed(o offer) string {
 // missedPart judges an offer that is about some starts of its cause.
 func (h *comparison) missedPart(o offer) string {
 	for _, start := range o.only {
-		was := h.was[start.Change.Addr]
+		was := h.was.Change(start.Change.Addr)
 		if !differs(was, start.Path) {
 			return notReproduced
 		}

@@ -63,7 +63,7 @@ func (r *rewriter) blockAround(path plan.Path, body *hclsyntax.Body) (hcl.Range,
 	for _, other := range r.Config.Modules() {
 		block := r.block.Addr
 		block.Module = other.Addr
-		if other.Dir == r.block.Module.Dir && slices.ContainsFunc(r.instances[block], func(sibling *plan.Change) bool {
+		if other.Dir == r.block.Module.Dir && slices.ContainsFunc(r.Index.Instances(block), func(sibling *plan.Change) bool {
 			return sibling.After != nil && sibling.Before != nil && !r.targets[argumentOf{sibling.Addr, path.Head()}] &&
 				!value.Alike(value.At(sibling.Before.Value(), path...), value.At(r.change.Before.Value(), path...))
 		}) {
