@@ -56,7 +56,7 @@ func (s *predictor) recordedFailures(predicted []Hazard) []Hazard {
 	}
 	for _, at := range s.missingAttributes() {
 		h := Hazard{Kind: FailedPlan, About: at.address, Happened: true, Range: at.place}
-		s.follow(&h, at)
+		s.follow(&h, atFault{fault: at})
 		found = append(found, h.named(""))
 	}
 	if len(found) > 0 {

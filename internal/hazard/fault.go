@@ -3,7 +3,6 @@ package hazard
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
-	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
 )
 
@@ -24,6 +22,12 @@ type fault struct {
 	rule string
 	// evaluate is nil where the expression is not known.
 	evaluate func() *trace.Node
+}
+
+// atFault is what an error is about: one fault, or several instances of one expression that its text does not tell apart.
+type atFault struct {
+	fault
+	others []fault
 }
 
 // refuted reports whether evaluation goes wrong here as it did in the plan.
@@ -141,101 +145,4 @@ func arguments(body *hclsyntax.Body) (exprs []hclsyntax.Expression) {
 		}
 	}
 	return exprs
-}
-
-func atLine(file string, line int) func(hcl.Range) bool {
-	return func(at hcl.Range) bool { return at.Filename == file && at.Start.Line <= line && line <= at.End.Line }
-}
-
-// faultAt finds the expression and the instance that a printed error is about.
-func (s *predictor) faultAt(failure plan.Failure) fault {
-	candidates := s.faults(atLine(failure.File, failure.Line))
-	if match := validationRule.FindStringSubmatch(failure.Detail); match != nil {
-		line, _ := strconv.Atoi(match[2])
-		validations := s.validationsAt(strings.ReplaceAll(match[1], `\`, "/"), line)
-		// Of the calls of one module, the error lies in one.
-		if passed := onlyOf(validations, func(v fault) bool {
-			return slices.ContainsFunc(candidates, func(c fault) bool { return c.address == v.address })
-		}); len(passed) > 0 {
-			validations = passed
-		}
-		candidates = validations
-	} else if failure.Addr != nil {
-		candidates = onlyOf(candidates, func(c fault) bool { return c.address == failure.Addr.String() })
-	}
-	return choose(candidates)
-}
-
-// validationsAt finds the condition of the validation block that starts at a line: the first from there on.
-func (s *predictor) validationsAt(file string, line int) []fault {
-	if s.Config == nil {
-		return nil
-	}
-	var nearest hcl.Range
-	for _, module := range s.Config.Modules() {
-		for _, variable := range module.Variables {
-			for _, condition := range conditions(variable.Conditions) {
-				if at := condition.Range(); at.Filename == file && at.Start.Line >= line && (nearest.Empty() || at.Start.Line < nearest.Start.Line) {
-					nearest = at
-				}
-			}
-		}
-	}
-	return s.faults(func(at hcl.Range) bool { return at == nearest })
-}
-
-// faultOf finds the rule behind a failed check.
-func (s *predictor) faultOf(check plan.FailedCheck) fault {
-	rules := s.rules()[check.Address]
-	found := choose(rules)
-	if found.rule == "" && len(rules) > 0 {
-		found = fault{rule: rules[0].rule, place: rules[0].place}
-	}
-	return found
-}
-
-func (s *predictor) rulesByAddress() map[string][]fault {
-	rules := map[string][]fault{}
-	for _, f := range s.faults(func(hcl.Range) bool { return true }) {
-		if f.rule != "" {
-			rules[f.address] = append(rules[f.address], f)
-		}
-	}
-	return rules
-}
-
-// choose takes the first candidate that evaluation refutes too, or else the only one.
-func choose(candidates []fault) fault {
-	if i := slices.IndexFunc(candidates, fault.refuted); i >= 0 {
-		return candidates[i]
-	}
-	if len(candidates) == 1 {
-		return candidates[0]
-	}
-	return fault{}
-}
-
-// missingAttributes finds, for a plan that does not hold its error, the expressions that ask a
-// data source for something that its answer lacks.
-func (s *predictor) missingAttributes() (found []fault) {
-	if s.Plan.Partial() {
-		return nil
-	}
-	seen := map[hcl.Range]bool{}
-	for _, f := range s.faults(func(hcl.Range) bool { return true }) {
-		if instance, is := resourceAt(f.address); seen[f.place] || is && s.Index.Change(instance) != nil || !f.evaluate().Failed() {
-			continue
-		}
-		var w walk
-		w.from(f.evaluate(), nil)
-		// What merely uses the failed expression is no error of its own.
-		if len(w.ends) == 1 && lacksOfAnswer(w.ends[0].node) && len(w.ends[0].through) <= 1 {
-			seen[f.place], found = true, append(found, f)
-		}
-	}
-	return found[:min(len(found), maxListed)]
-}
-
-func onlyOf[T any](list []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
 }

@@ -71,7 +71,7 @@ func (s *predictor) failed(known *facts.ApplyError, failure plan.Failure, op pla
 	if h.Kind == UnclassifiedError && op.Action != plan.Delete && failure.Addr != nil {
 		at := s.faultAt(failure)
 		if at.evaluate == nil {
-			at = s.refusedArgument(op.Addr, failure)
+			at.fault = s.refusedArgument(op.Addr, failure)
 		}
 		s.follow(&h, at)
 	}

@@ -45,6 +45,7 @@ type predictor struct {
 	order       func() *order
 	createFirst func() lifecycle.CreateFirst
 	rules       func() map[string][]fault
+	places      map[errorPlace]placeFaults
 	upstream    map[addr.Resource][]addr.Resource
 	pointers    map[typedArgument]map[string][]pointer
 }
@@ -56,7 +57,7 @@ func newPredictor(in Input) *predictor {
 	s := &predictor{Input: in, upstream: map[addr.Resource][]addr.Resource{}, pointers: map[typedArgument]map[string][]pointer{}}
 	s.order = sync.OnceValue(func() *order { return newOrder(s) })
 	s.createFirst = sync.OnceValue(func() lifecycle.CreateFirst { return lifecycle.SpreadCreateFirst(in.Config, s.everDependedOn) })
-	s.rules = sync.OnceValue(s.rulesByAddress)
+	s.rules, s.places = sync.OnceValue(s.rulesByAddress), map[errorPlace]placeFaults{}
 	return s
 }
 

@@ -143,6 +143,19 @@ resource "aws_instance" "web" {
   ami           = var.given
   tags          = { Name = "web-1" }
 }
+resource "a" "b" {
+  for_each = {
+    low  = 0
+    fine = 1
+    less = -1
+  }
+  lifecycle {
+    precondition {
+      condition     = each.value > 0
+      error_message = "${each.key} is too low."
+    }
+  }
+}
 `
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(source), 0o600); err != nil {
@@ -155,6 +168,7 @@ resource "aws_instance" "web" {
 	for input, want := range map[string]string{
 		applying + failure("creating EC2 Instance: Invalid value 't9.huge' for InstanceType.", 16): "main.tf:2 main.tf:17|The value is given here",
 		applying + failure("creating EC2 Instance (t9.huge): VcpuLimitExceeded", 16):               "aws_instance.web|Mend the error",
+		"Error: Resource precondition failed\n\n  on main.tf line 29:\n\nlow is too low.":          "failed-plan a.b main.tf:25 main.tf:29 main.tf:23 main.tf:29|",
 		failure("no such type", 17):                                  "main.tf:2 main.tf:17|The value is given here, unless the run was given another",
 		failure("no such image", 18):                                 "main.tf:4 main.tf:18|var.given is set by -var",
 		"Error: Invalid index\n\n  on main.tf line 14, in locals:\n": `local.zone main.tf:13 main.tf:14|This has no nort. It has north, south`,

@@ -57,7 +57,7 @@ func (w *walk) from(n *trace.Node, through []Step) {
 	case n.Op == trace.OpCollection && n.Failed():
 		next = onlyOf(n.Members(), (*trace.Node).Failed)
 	}
-	if len(next) == 0 && !slices.ContainsFunc(w.ends, func(end valueEnd) bool { return end.node == n }) {
+	if len(next) == 0 && !slices.ContainsFunc(w.ends, func(end valueEnd) bool { return end.node == n || n.Op == trace.OpLiteral && end.node.Expr == n.Expr }) {
 		w.ends = append(w.ends, valueEnd{n, through})
 	}
 	for _, input := range next {
@@ -92,7 +92,7 @@ func referenceIn(expr hclsyntax.Expression) string {
 }
 
 // follow adds the steps from where the value at fault is given to the error, and the advice that fits them.
-func (s *predictor) follow(h *Hazard, at fault) {
+func (s *predictor) follow(h *Hazard, at atFault) {
 	if at.evaluate == nil {
 		return
 	}
@@ -102,7 +102,11 @@ func (s *predictor) follow(h *Hazard, at fault) {
 		return
 	}
 	var w walk
-	if w.from(n, nil); len(w.ends) > maxOrigins || w.visits > maxVisits {
+	w.from(n, nil)
+	for _, other := range at.others[:min(len(at.others), maxListed)] {
+		w.from(other.evaluate(), nil)
+	}
+	if len(w.ends) > maxOrigins || w.visits > maxVisits {
 		return
 	}
 	for _, end := range w.ends {
