@@ -2,11 +2,13 @@ package cause
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -97,8 +99,7 @@ func (a *analyzer) unmanaged(ch *instanceChange, asked plan.Path) (masks []Mask)
 		// Children that have resources of their own are managed there.
 		children := slices.DeleteFunc(a.Facts.Ownerships(ch.Addr.Type), func(o facts.Ownership) bool { return o.Parent != ch.Addr.Type || o.Argument != name })
 		inline := len(children) > 0 && !slices.ContainsFunc(children, func(o facts.Ownership) bool { return len(a.kept(o.Child)) > 0 })
-		wasSet := a.past != nil && a.past.World().Body(ch.Addr) != nil && !value.Empty(a.past.World().Body(ch.Addr).Member(key).Value())
-		if asked == nil && !inline && !wasSet {
+		if asked == nil && !inline && !a.wasSet(ch, key) {
 			continue
 		}
 		summary := name + " is not set, which the provider takes as unmanaged, so the live value stays. Set it to change it"
@@ -108,4 +109,13 @@ func (a *analyzer) unmanaged(ch *instanceChange, asked plan.Path) (masks []Mask)
 		masks = append(masks, Mask{path, summary, ch.place(path)})
 	}
 	return masks
+}
+
+// wasSet reports whether the base, or a commit that may have been the last applied, sets an argument.
+func (a *analyzer) wasSet(ch *instanceChange, key addr.Key) bool {
+	return a.search(evidence.Question{Blocks: []addr.Resource{ch.Addr.Resource}, OwnBranch: true, Read: func(r *evidence.Revision) evidence.Reading {
+		body := r.World().Body(ch.Addr)
+		set := body != nil && !value.Empty(body.Member(key).Value())
+		return evidence.Reading{Text: strconv.FormatBool(set), Gives: set, Absent: body == nil}
+	}}).Revision != nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/tfblame/tfblame/internal/cause"
@@ -13,7 +12,6 @@ import (
 	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/explain"
 	"github.com/tfblame/tfblame/internal/history"
-	"github.com/tfblame/tfblame/internal/plan"
 )
 
 // pastLoader loads what came before one stack's plan.
@@ -41,7 +39,7 @@ func (h *pastLoader) open() (err error) {
 	if !h.noGit {
 		h.repo, err = history.Open(h.in.Config.Dir)
 	}
-	if h.repo != nil && slices.ContainsFunc(h.in.Plan.Changes, acts) {
+	if h.repo != nil {
 		h.in.Checkout = &evidence.Checkout{Repo: h.repo, Options: h.options, Planned: h.planned(), Load: func(options config.Options) (*config.Config, error) {
 			return loadConfig(h.dir, options, h.in.Plan)
 		}}
@@ -62,8 +60,6 @@ func (h *pastLoader) open() (err error) {
 	}
 	return nil
 }
-
-func acts(change *plan.Change) bool { return change.Action != plan.NoOp }
 
 // planned is when the plan was made. Plan text does not say, but one that is committed is older than its commit.
 func (h *pastLoader) planned() time.Time {

@@ -48,10 +48,12 @@ type History struct {
 	tracer *trace.Tracer
 
 	present, head *Revision
-	revisions     map[string]*Revision
-	trees         map[[2]string]*hclsyntax.Body
-	parsed        int
-	readings      int
+	// hasHead loads HEAD. It is false before the first commit, and where HEAD does not load.
+	hasHead   func() bool
+	revisions map[string]*Revision
+	trees     map[[2]string]*hclsyntax.Body
+	parsed    int
+	readings  int
 
 	applied                map[[2]*Revision]int
 	branches               map[string][2]string
@@ -60,13 +62,9 @@ type History struct {
 	found                  func(*config.Config)
 }
 
-// NewHistory gives nil where there is no checkout, or it has no commit yet.
+// NewHistory gives nil where there is no checkout. It reads nothing until the first search.
 func NewHistory(checkout *Checkout, cfg *config.Config, p *plan.Plan, x *index.Index, known *facts.Facts, tracer *trace.Tracer) *History {
 	if checkout == nil {
-		return nil
-	}
-	head, err := checkout.Repo.At("HEAD")
-	if err != nil {
 		return nil
 	}
 	h := &History{
@@ -75,9 +73,12 @@ func NewHistory(checkout *Checkout, cfg *config.Config, p *plan.Plan, x *index.I
 	}
 	h.present = NewRevision("", cfg, func(string) *history.Diff { return &history.Diff{Tracked: true} }, func() *trace.World { return tracer.Applied(nil) })
 	h.stateOlder, h.unfinished = sync.OnceValue(h.stateIsOlder), sync.OnceValue(h.applyIsUnfinished)
-	if h.head = h.load(head); h.head == nil {
-		return nil
-	}
+	h.hasHead = sync.OnceValue(func() bool {
+		if head, err := checkout.Repo.At("HEAD"); err == nil {
+			h.head = h.load(head)
+		}
+		return h.head != nil
+	})
 	return h
 }
 
@@ -100,7 +101,7 @@ func (h *History) announce(r *Revision) {
 func (h *History) StoppedEarly() bool { return h != nil && h.stoppedSoon }
 
 // Tracks reports whether git can know the past of a file.
-func (h *History) Tracks(file string) bool { return h.head.Tracks(file) }
+func (h *History) Tracks(file string) bool { return h.hasHead() && h.head.Tracks(file) }
 
 func (h *History) spent() bool {
 	return h.readings > maxReadings || len(h.revisions) > maxRevisions || h.parsed > maxParsed && len(h.revisions) > sureRevisions

@@ -94,7 +94,7 @@ type search struct {
 
 // Search looks for the revision that gives what the state holds.
 func (h *History) Search(q Question) Finding {
-	if h == nil {
+	if h == nil || !h.hasHead() {
 		return Finding{}
 	}
 	s := &search{History: h, Question: q, now: q.Read(h.present)}

@@ -37,7 +37,9 @@ func (r *Repo) Close() {
 	}
 	r.objects.stop()
 	for _, l := range r.logs {
-		l.git.stop()
+		if l.git.stop(); !l.ended {
+			l.ended, l.err = true, ErrLongHistory
+		}
 	}
 	for _, submodule := range r.submodules {
 		submodule.Close()

@@ -328,3 +328,25 @@ func TestManyEditsLeaveOtherLinesUnchanged(t *testing.T) {
 		t.Errorf("%d lines are removed", len(diff.Removed))
 	}
 }
+
+func TestALogCanBeReadAgainFromItsStart(t *testing.T) {
+	c := newCheckout(t)
+	c.commit("first", "prod/main.tf", "a\n")
+	c.commit("elsewhere", "dev/main.tf", "a\n")
+	c.commit("second", "prod/main.tf", "b\n")
+	c.commit("notes", "prod/notes.md", "c\n")
+	head, scope := must(c.open("prod").At("HEAD")), Scope{Paths: []string{"main.tf"}}
+	log, selects := head.Log(scope), head.Selects(scope)
+	for range log {
+		break
+	}
+	for range 2 {
+		var got []string
+		for entry, err := range log {
+			got = append(got, fmt.Sprint(must(entry, err).Subject, " ", selects(entry)))
+		}
+		if want := []string{"notes false", "second true", "first true"}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

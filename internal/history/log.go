@@ -182,8 +182,9 @@ func (l *log) readEntry() {
 	}
 }
 
-func (l *log) since(position int) iter.Seq2[*Entry, error] {
+func (l *log) since(start int) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
+		position := start
 		for ; ; position++ {
 			for position >= len(l.entries) && !l.ended {
 				l.readEntry()
