@@ -154,6 +154,9 @@ func (a *analyzer) phrase(ch *instanceChange, l *link, best *invert.Suspect) phr
 		}
 		return a.removal(ch, l, best, name)
 	case invert.Redirected:
+		if d := l.difference; d != nil && d.reorderedList() != nil {
+			return phrase{subject: d.reorderedList().String(), verb: "has its elements in another order"}
+		}
 		subject := "The expression for " + cmp.Or(name, argument)
 		return phrase{subject: subject, verb: "has changed", unconfirmed: subject + " gives another value than was applied"}
 	case invert.Given:
