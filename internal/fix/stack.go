@@ -263,14 +263,6 @@ func local(resource addr.Resource) string {
 	return resource.String()
 }
 
-// relative is how an instance is named from a module that holds it.
-func relative(from addr.Module, instance addr.Instance) string {
-	if from.IsRoot() {
-		return instance.String()
-	}
-	return strings.TrimPrefix(instance.String(), from.String()+".")
-}
-
 func repeated(meta *config.Meta) bool { return meta.Count != nil || meta.ForEach != nil }
 
 // acts reports whether the change does something to a managed object.

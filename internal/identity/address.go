@@ -73,6 +73,26 @@ func (s *scene) keepsKeys(c candidate) bool {
 	return keysOf(c.old.steps) == keysOf(c.new.steps) && slices.Equal(sizes(c.old.steps, s.oldCounts), sizes(c.new.steps, s.newCounts))
 }
 
+// joinsOrLeaves reports whether one of the two is a key that a lasting for_each gains or loses, and
+// the other's address does not spell that key. The key then stands for a thing of its own.
+func (s *scene) joinsOrLeaves(c candidate) bool {
+	foreign := func(key addr.Key, other []addr.Step) bool {
+		name, named := key.Name()
+		return named && !overlap(words(name), words(addr.Relative(other)))
+	}
+	if s.Config == nil || c.old.Addr.Resource == c.new.Addr.Resource {
+		return false
+	}
+	if block := s.block(c.old.Addr.Resource); block != nil && block.ForEach != nil && foreign(c.old.Addr.Key, c.new.steps) {
+		return true
+	}
+	if c.new.block == nil || !foreign(c.new.Addr.Key, c.old.steps) {
+		return false
+	}
+	x := s.planned.Expansion(c.new.Addr.Module, &c.new.block.Meta)
+	return x != nil && slices.ContainsFunc(x.Keys, func(key addr.Key) bool { return s.newAt[c.new.Addr.Instance(key)] == nil })
+}
+
 // switchedOff reports whether the old object goes because a count or for_each that is still there
 // has become empty. What is switched on in its place is an alternative to it, as green is to blue.
 func (s *scene) switchedOff(old *oldObject) bool {

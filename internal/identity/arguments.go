@@ -83,7 +83,7 @@ func (m *matching) fitting(n *newObject, olds []*oldObject) []candidate {
 func (m *matching) resembles(c candidate) bool {
 	l := m.compare(c)
 	switch {
-	case l.mayForce:
+	case l.mayForce, l.agreeingTexts == 0 && m.joinsOrLeaves(c):
 		return false
 	case l.forcingAgrees:
 		return true

@@ -187,6 +187,29 @@ func TestLookAlikesThatAreNoRename(t *testing.T) {
 				- random_password.blue[0] {before = {length = 9}}
 				+ random_password.green[0] {after = {length = 9}}`,
 		},
+		"a block goes, and someone joins a for_each": {
+			main: `resource "random_password" "p" {; for_each = toset(["ann", "bob", "db"]); length = 9; }`,
+			changes: `
+				- random_password.db {before = {length = 9}}
+				- random_password.legacy {before = {length = 9}}
+				+ random_password.p["bob"] {after = {length = 9}}
+				+ random_password.p["db"] {after = {length = 9}}`,
+			want: `random_password.db > random_password.p["db"] by arguments`,
+		},
+		"someone leaves a for_each, and a block comes": {
+			main: `resource "random_password" "p" {; for_each = toset(["ann"]); length = 9; }; resource "random_password" "db" { length = 9 }`,
+			changes: `
+				- random_password.p["bob"] {before = {length = 9}}
+				+ random_password.db {after = {length = 9}}`,
+		},
+		"a user does without, and a new one needs a password": {
+			main: `resource "random_password" "y" { length = 9 }; resource "terraform_data" "u" {}; resource "terraform_data" "v" { input = random_password.y.result }`,
+			changes: `
+				- random_password.x {before = {length = 9, result = "secret-one"}}
+				+ random_password.y {after = {length = 9, result = unknown}}
+				~ terraform_data.u {before = {input = "secret-one"}, after = {input = null}, uses = ["random_password.x"]}
+				+ terraform_data.v {after = {input = unknown}}`,
+		},
 		"one service for another": {
 			main: `resource "random_password" "y" { length = 9 }; resource "terraform_data" "v" { input = {host = "cache", held = random_password.y.result} }`,
 			changes: `

@@ -41,26 +41,30 @@ func (m *matching) restsOnNewObject(n *newObject, tied map[addr.Instance]bool) b
 	return false
 }
 
-// departures describes the old objects that have no pair.
+// departures describes the objects that may have stopped using an old one.
 type departures struct {
-	types        map[string]int
+	// types counts the old objects that have no pair.
+	types map[string]int
+	// dependencies are what those depended on, and what the objects that change in place did.
 	dependencies map[addr.Resource]bool
 }
 
 func (m *matching) departed() departures {
 	d := departures{map[string]int{}, map[addr.Resource]bool{}}
-	for _, old := range m.olds {
-		if m.newOf[old] == nil {
-			d.types[old.Addr.Type]++
-			for _, resource := range m.stored(old.Change).Dependencies {
-				d.dependencies[resource] = true
-			}
+	for _, change := range m.Plan.Changes {
+		old := m.oldAt[change.Addr]
+		if m.newOf[old] != nil || change.Action == plan.NoOp || change.Before == nil {
+			continue
+		}
+		d.types[change.Addr.Type] += score(old != nil)
+		for _, resource := range m.stored(change).Dependencies {
+			d.dependencies[resource] = true
 		}
 	}
 	return d
 }
 
-// changesHands reports whether a user of the old object goes for good, and all the users of the new
+// changesHands reports whether the old object loses a user, and all the users of the new
 // one are newcomers. The two then only look alike, as the passwords of two people do.
 func (d departures) changesHands(m *matching, c candidate) bool {
 	block := c.old.Addr.Static()
