@@ -63,8 +63,12 @@ type Spelling struct {
 // Blocks and collections match where each part is equal, left to the provider, or respelled; the
 // fact's Argument then names the part.
 func (f *Facts) Respelled(s Spelling) *Respelling {
-	for _, v := range []*cty.Value{&s.Configured, &s.Stored, &s.Holder, &s.Object, &s.Planned} {
-		*v = plain(*v)
+	s.Configured, s.Stored = plain(s.Configured), plain(s.Stored)
+	// These come from the plan, which has no marks. To copy them for each difference would be quadratic.
+	for _, v := range []*cty.Value{&s.Holder, &s.Object, &s.Planned} {
+		if v.Type() == cty.NilType {
+			*v = value.Null
+		}
 	}
 	if s.Holder.IsNull() && !strings.Contains(s.Argument, ".") {
 		s.Holder = s.Object
