@@ -42,11 +42,13 @@ type UniqueName struct {
 
 // Store says that objects of a type hold data.
 type Store struct {
-	Type     string
-	Holds    string // a plural noun: "items"
-	Unless   map[string]string
-	Source   string
-	Inferred bool
+	Type   string
+	Holds  string // a plural noun: "items"
+	Unless map[string]string
+	// UnlessSet lists arguments that, with any value, make the object a view or a replica of data kept elsewhere.
+	UnlessSet []string
+	Source    string
+	Inferred  bool
 }
 
 // Protection is an argument that, with the given value, makes a delete fail.

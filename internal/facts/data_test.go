@@ -54,7 +54,7 @@ func TestApplyFactsNameRealArguments(t *testing.T) {
 			names(t, fact.Type, fact.Argument)
 		}
 		for _, fact := range in.Stores {
-			names(t, fact.Type, keys(fact.Unless)...)
+			names(t, fact.Type, keys(fact.Unless, fact.UnlessSet...)...)
 		}
 		for _, fact := range in.Protections {
 			names(t, fact.Type, keys(fact.Unless, fact.Argument)...)

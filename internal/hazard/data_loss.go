@@ -21,7 +21,7 @@ func findDataLoss(s *predictor) []Hazard {
 			continue
 		}
 		fact := s.Facts.Store(change.Addr.Type)
-		if fact == nil || s.holdsAny(change, fact.Unless) {
+		if fact == nil || s.holdsAny(change, fact.Unless) || s.setsAny(change, fact.UnlessSet) {
 			continue
 		}
 		h := s.hazard(DataLoss, change, nil)

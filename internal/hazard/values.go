@@ -111,6 +111,11 @@ func (s *predictor) deletes(change *plan.Change) bool {
 	return change.Destroys() && !s.holdsAny(change, s.Facts.Abandonments(change.Addr.Type))
 }
 
+// setsAny reports whether any of the old object's arguments has a value.
+func (s *predictor) setsAny(change *plan.Change, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return first(s.oldParts(change, pattern)).text() != "" })
+}
+
 // holdsAny reports whether any of the old object's arguments has the value given for it.
 func (s *predictor) holdsAny(change *plan.Change, values map[string]string) bool {
 	for pattern, wanted := range values {

@@ -130,14 +130,15 @@ func (s service) declaredBy(call ast.Expr) resourceCode {
 }
 
 // findName reads which arguments make up the id, and whether a create refuses an id that exists.
+// One that does not takes the object over, since Azure creates and updates by the same PUT.
 func (s service) findName(typeName string, create *ast.FuncDecl, into *findings) {
-	name := facts.UniqueName{Type: typeName, Source: azureSource, Inferred: true}
+	name := facts.UniqueName{Type: typeName, Source: azureSource, Inferred: true, Overwrites: true}
 	var checked, stored []string
 	for call := range nodes[*ast.CallExpr](create) {
 		switch lastName(call.Fun) {
 		case "ImportAsExistsError", "ResourceRequiresImport":
 			checked = append(checked, s.argumentsBehind(call, create)...)
-			name.Error, name.Inferred = "already exists", false
+			name.Error, name.Inferred, name.Overwrites = "already exists", false, false
 		case "SetId", "SetID":
 			stored = append(stored, s.argumentsBehind(call, create)...)
 		}
