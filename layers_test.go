@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"plan", "plan/read", "config", "funcs", "terragrunt", "facts", "index", "lifecycle", "graph", "history"},
 	{"trace", "invert", "narrow"},
 	{"secret", "evidence", "identity"},
-	{"check", "cause", "hazard"},
+	{"check", "cause", "hazard", "keptdrift"},
 	{"report", "explain"},
 	{"trial", "fix/edit", "fix", "compare", "fleet", "repro"},
 	{"cli"},
