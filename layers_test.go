@@ -16,10 +16,10 @@ var layers = [][]string{
 	{"addr", "value"},
 	{"plan", "plan/read", "config", "funcs", "terragrunt", "facts", "index", "lifecycle", "graph", "history"},
 	{"trace", "invert", "narrow"},
-	{"secret", "evidence", "identity"},
+	{"secret", "evidence", "identity", "purpose"},
 	{"check", "cause", "hazard", "keptdrift"},
 	{"report", "explain"},
-	{"trial", "fix/edit", "fix", "compare", "fleet", "repro"},
+	{"trial", "fix/edit", "fix", "compare", "fleet", "callers", "repro"},
 	{"cli"},
 }
 

@@ -73,7 +73,7 @@ func (f *Finder) rivalVarFiles() []string {
 	files := f.optionalVarFiles()
 	var names []string
 	for _, file := range files {
-		if slices.ContainsFunc(files, func(other *config.VarFile) bool { return !(file.Given && other.Given) && disagree(file, other) }) {
+		if slices.ContainsFunc(files, func(other *config.VarFile) bool { return (!file.Given || !other.Given) && disagree(file, other) }) {
 			names = append(names, file.Name)
 		}
 	}

@@ -41,10 +41,6 @@ func (s *stack) respell(c *cause.Cause) []*Candidate {
 		cost = "If it was no API that changed the value, but someone outside, this adopts their change."
 	}
 	stored := s.writeStored(c, starts, "Write %s of %s as the API stores it", cost)
-	// A constant that is only respelled means the same to every stack. What the API fills in or reorders may not.
-	for _, candidate := range stored {
-		forAnyCaller(candidate, c.Respelling != nil && len(found) > 0)
-	}
 	candidates := slices.Concat([]*Candidate{forAnyCaller(each(found, s.otherAttribute), true)}, stored,
 		[]*Candidate{forAnyCaller(each(found, s.convertValue), true), s.ignoreGuarded(c)})
 	if len(found) == 0 {
@@ -121,7 +117,7 @@ func (s *stack) otherAttribute(m misspelling) *Candidate {
 		if object.IsNull() || block == nil || len(source.Path) != 1 || !value.Same(value.At(object, source.Path...), m.configured) {
 			continue
 		}
-		better := attributeWith(object, m.stored, s.Facts.Identifiers(block.Addr.Type))
+		better := s.attributeWith(block, object, m.stored)
 		at, found := s.selectionIn(block, source.Path.Head(), m)
 		if better != "" && found {
 			return m.candidate(fmt.Sprintf("Give %s of %s the %s of %s, which is what the API stores", m.path.Pattern(), m.block.Addr, better, block.Addr),
@@ -131,9 +127,12 @@ func (s *stack) otherAttribute(m misspelling) *Candidate {
 	return nil
 }
 
-// attributeWith returns an attribute that has the value, and one that names the object if there are several.
-func attributeWith(object, wanted cty.Value, identifiers []string) string {
-	for _, name := range slices.Concat(identifiers, slices.Sorted(maps.Keys(object.AsValueMap()))) {
+// attributeWith returns an attribute that has the value. Of several it takes one that the API gives,
+// such as a slug, before one that is configured and may be equal by chance.
+func (s *stack) attributeWith(block *config.Resource, object, wanted cty.Value) string {
+	names := slices.Concat(s.Facts.Identifiers(block.Addr.Type), slices.Sorted(maps.Keys(object.AsValueMap())))
+	given := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return sets(block.Body, name) })
+	for _, name := range slices.Concat(given, names) {
 		if value.Same(value.Attr(object, name), wanted) {
 			return name
 		}

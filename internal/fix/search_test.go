@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfblame/tfblame/internal/addr"
+	"github.com/tfblame/tfblame/internal/hazard"
 )
 
 func queued(titles ...string) *Problem {
@@ -53,5 +56,20 @@ func TestSearch(t *testing.T) {
 				t.Errorf("%d trials, want %d\n%s", trials, c.trials, diff)
 			}
 		})
+	}
+}
+
+func TestAHarmIsLaidAtTheOneFixThatActsOnItsInstance(t *testing.T) {
+	at := func(name string) addr.Instance {
+		return addr.Resource{Type: "x_thing", Name: name}.Instance(addr.Key{})
+	}
+	var offers []offer
+	for _, name := range []string{"a", "b", "b"} {
+		offers = append(offers, offer{&Problem{Hazard: &hazard.Hazard{Addr: at(name)}}, &Candidate{}})
+	}
+	h := &comparison{offers: offers}
+	v := h.blame([]objection{{about: at("b"), reason: "of two"}, {about: at("a"), reason: "of one"}, {about: at("c"), reason: "of none"}})
+	if v.all != "of two" || len(v.each) != 1 || v.each[offers[0].Problem] != "of one" {
+		t.Errorf("the verdict is %+v", v)
 	}
 }
