@@ -212,6 +212,10 @@ func TestShiftsAreKeyedByName(t *testing.T) {
 		"an edit beside the key of the only block that spells it": {
 			main: list(`«"fir", |»"elm", "ash"`) + counted("random_pet", "p", "local.l", `prefix = "${ITEM}-${ITEM == "elm" ? "«v1|v2»" : "v1"}"`) + password, refuses: "that random_pet.p[1] stood for",
 		},
+		"a block reads passwords that are counted elsewhere": {
+			main:    list(`«"ash", |»"elm"`) + counted("random_password", "s", `[for item in local.l : item]`, "length = 9") + counted("terraform_data", "d", "local.l", "input = {app = ITEM, size = random_password.s[count.index].length}"),
+			refuses: "reads random_password.s by its index",
+		},
 		"one block has shifted already": {
 			main: list(`"elm"`) + pet + login, applied: list(`"elm"`) + pet + counted("terraform_data", "d", `["ash", "elm"]`, "input = ITEM"),
 			moves: []string{move("random_pet.p", "0", "elm"), move("terraform_data.d", "1", "elm")},

@@ -110,7 +110,8 @@ func newScenario(seed uint64) *scenario {
 		s.stopHalfway()
 	}
 	for i, u := range s.after {
-		s.unsure[i] = !u.takes("NAME") && (u.user == "" || u.calls[0].size != s.before[i].calls[0].size)
+		slidesApart := u.userOutside && u.repetition == counted && len(u.calls[0].names) != len(s.before[i].calls[0].names)
+		s.unsure[i] = !u.takes("NAME") && (u.user == "" || slidesApart || u.calls[0].size != s.before[i].calls[0].size)
 	}
 	return s
 }

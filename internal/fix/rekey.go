@@ -225,7 +225,11 @@ func (s *stack) rekeyFamily(f *family) *Candidate {
 	moved := map[slot]bool{}
 	for _, in := range s.instancesOfSource(f.module) {
 		keys, _ := s.keys(f, in)
-		origins, refusal := (&originSearch{s, f, in, keys, occupants}).origins()
+		search := &originSearch{s, f, in, keys, occupants}
+		origins, refusal := search.origins()
+		if refusal == "" {
+			refusal = search.leftBehind(origins)
+		}
 		if c.refusal = cmp.Or(c.refusal, refusal); refusal != "" {
 			continue
 		}
