@@ -15,7 +15,7 @@ const headroom = 48 << 20
 
 // growth is by how many percent the heap may grow between collections. Most of a large plan stays in
 // memory to the end, so Go's default would double the peak for nothing.
-const growth = 35
+const growth = 50
 
 func main() {
 	debug.SetGCPercent(growth)

@@ -108,6 +108,10 @@ func (a *analyzer) accountsFor(fact *facts.Ownership, child addr.Instance, m tra
 // rivals finds a standalone resource that manages the same thing, and that gives what the object has
 // in place of what is configured, or takes away what it lacks.
 func (a *analyzer) rivals(d *difference) *coOwners {
+	rivals := a.rivalsOf(d.ch)
+	if len(rivals) == 0 {
+		return nil
+	}
 	stored := meaningful(d.Stored)
 	if document, ok := value.Document(d.Stored); ok {
 		stored = value.Texts(document)
@@ -116,7 +120,7 @@ func (a *analyzer) rivals(d *difference) *coOwners {
 	if document, ok := value.Document(d.Node.Value()); ok {
 		own = value.Texts(document)
 	}
-	for _, other := range a.rivalsOf(d.ch) {
+	for _, other := range rivals {
 		given := value.Texts(a.object(other.Instance))
 		for text := range a.textsGivenBy(other.Instance, "") {
 			given = append(given, text)
