@@ -227,6 +227,23 @@ resource "x_thing" "a" { keys = ["a", "b", x_key.k.id] } #| f`, changed(`{"keys"
     } #| f
   }
 }`, changed(`{"tier": "free", "pool": [{"size": 2, "upgrade": [{"surge": "10%", "note": ""}]}]}`), "Fix (proven)"},
+		"blocks that no spelling settles": {`resource "x_key" "k" {}
+resource "x_thing" "a" {
+  rule { #| ba
+    key = x_key.k.id #| ba
+  } #| ba
+  dynamic "rule" { #| f
+    for_each = terraform_data.a_rule.input #| f
+    content { key = rule.value.key } #| f
+  } #| f
+  lifecycle { #| f
+    # The API reads this back in another spelling. #| f
+    ignore_changes       = [rule] #| f
+    replace_triggered_by = [terraform_data.a_rule] #| f
+  } #| f
+}
+# Edit the rule of x_thing.a here: a change replaces it. #| f
+resource "terraform_data" "a_rule" { input = [ { key = x_key.k.id }, ] } #| f`, changed(`{"rule": [{"key": "other"}]}`), "Fix (proven)"},
 		"a document with defaults": {`resource "x_key" "k" {}
 resource "x_thing" "a" { spec = jsonencode({ key = x_key.k.id }) } #| ba
 resource "x_thing" "a" { spec = jsonencode({ key = x_key.k.id, cpu = 0 }) } #| f`, changed(document("spec", `{"cpu":0,"key":"id-k"}`)), "Fix (proven)"},
