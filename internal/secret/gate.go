@@ -69,7 +69,8 @@ func (w *Writer) Document(document any) io.Writer {
 var identifying = map[string]bool{
 	"FormatVersion": true, "Command": true, "Kind": true, "Rule": true, "Verdict": true, "Confidence": true, "Action": true,
 	"Cause": true, "Causes": true, "ForcedBy": true, "Address": true, "Block": true, "Deposed": true, "Related": true, "Destroyed": true,
-	"File": true, "Files": true, "Root": true, "Stack": true, "Stacks": true, "Commit": true, "Fingerprint": true, "Values": true,
+	"File": true, "Files": true, "Root": true, "Stack": true, "Stacks": true, "Commit": true, "Fingerprint": true,
+	"From": true, "Values": true,
 }
 
 func (t *texts) maskAll(v reflect.Value, seen map[uintptr]bool) {
@@ -97,7 +98,7 @@ func (t *texts) maskAll(v reflect.Value, seen map[uintptr]bool) {
 		}
 	case reflect.Struct:
 		for field, inner := range v.Fields() {
-			if field.IsExported() && !(identifying[field.Name] && isText(field.Type)) {
+			if field.IsExported() && (!identifying[field.Name] || !isText(field.Type)) {
 				t.maskAll(inner, seen)
 			}
 		}
