@@ -32,6 +32,9 @@ func proseWithin(text string, limit int) string {
 			return token
 		}
 		core := strings.TrimRight(token, ".,;:?")
+		if !strings.Contains(core, "(") {
+			core = strings.TrimRight(core, ")")
+		}
 		return codeSpan(core) + token[len(core):]
 	})
 	return listNumber.ReplaceAllString(text, `$1\$2`)

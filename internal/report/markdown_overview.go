@@ -76,9 +76,10 @@ func (m *markdownWriter) causeLine(s *section) string {
 	if rest := slices.Concat(destroyed[len(effects):]...); len(rest) > 0 {
 		effects = append(effects, "**"+prose(tally(rest))+" more**")
 	}
-	if len(others) == 1 {
+	// A lone change is named, unless another cause replaces it: "update" would then be false.
+	if len(others) == 1 && slices.Contains(s.changes, others[0]) {
 		effects = append(effects, markdownChange(others, 1))
-	} else if len(others) > 1 {
+	} else if len(others) > 0 {
 		effects = append(effects, prose(tally(others)))
 	}
 	return joinFilled(" · ",

@@ -71,7 +71,8 @@ type valueList struct {
 
 func (s *section) newValues() valueList { return valueList{s, map[[4]string]bool{}} }
 
-// add returns the values of changes that the reader has not met yet. One that is unknown says nothing.
+// add returns the values of changes that the reader has not met yet. One that becomes unknown
+// says little, so it is given only as the first.
 func (v valueList) add(changes []*Change) []Part {
 	var added []Part
 	for _, change := range changes {
@@ -81,7 +82,7 @@ func (v valueList) add(changes []*Change) []Part {
 			}
 			for _, part := range d.parts() {
 				key := [4]string{part.Path, part.Before, part.After, strings.Join(part.Diff, "\n")}
-				if !v.seen[key] && part.After != unknownValue && !part.toldBy(v.section.Summary) {
+				if !v.seen[key] && (part.After != unknownValue || len(v.seen) == 0) && !part.toldBy(v.section.Summary) {
 					added = append(added, part)
 				}
 				v.seen[key] = true
