@@ -27,6 +27,9 @@ func startBrowser(t *testing.T) context.Context {
 	t.Helper()
 	binary, err := exec.LookPath("chromium")
 	live.SkipOn(t, err)
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(binary),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	ctx, cancelTimeout := context.WithTimeout(context.Background(), 3*time.Minute)
@@ -63,6 +66,13 @@ func box(selector string) string {
 }
 
 func (b tab) holds(expression string) { b.Helper(); b.want(expression, "true") }
+
+// reopen loads the page afresh from its present URL. A reload could overtake the page's last change to that.
+func (b tab) reopen() {
+	b.Helper()
+	link := b.eval("location.href")
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(link))
+}
 
 func (b tab) search(text string) { b.Helper(); b.eval(fmt.Sprintf("search(%q)", text)) }
 

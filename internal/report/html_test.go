@@ -113,7 +113,7 @@ func testContent(ctx context.Context, t *testing.T) {
 		b.holds(`["search", "frame", "panel"].every((id) => !byId(id).checkVisibility())`)
 		before := b.eval(background)
 		b.click("#theme")
-		b.do(chromedp.Reload())
+		b.reopen()
 		if b.eval(background) == before {
 			t.Errorf("the background stays %s", before)
 		}
@@ -152,7 +152,7 @@ func testSearch(ctx context.Context, t *testing.T) {
 		b.click(".filter.edit")
 		b.click(".node.stacked")
 		link := b.eval("location.hash")
-		b.do(chromedp.Reload())
+		b.reopen()
 		b.want("searchBox.value", "vpc")
 		b.wantCount(`.filter.edit[aria-pressed="false"]`, 1)
 		b.wantText("#panel h2", "ingress_rule.http")
