@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tfblame/tfblame/internal/cause"
@@ -36,7 +39,7 @@ func (h *pastLoader) open() (err error) {
 		}
 		return nil
 	}
-	if !h.noGit {
+	if !h.noGit && (h.base != "" || holdsModule(h.in.Config.Dir)) {
 		h.repo, err = history.Open(h.in.Config.Dir)
 	}
 	if h.repo != nil {
@@ -113,4 +116,12 @@ func (h *pastLoader) useDirectory() error {
 		return nil
 	}
 	return fmt.Errorf("--base-dir %s holds no configuration for %s", h.baseDir, h.dir)
+}
+
+// holdsModule is false where a saved plan is read away from its source, whose history is then not at hand.
+func holdsModule(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return config.IsModuleFile(entry.Name()) || strings.HasPrefix(entry.Name(), "terragrunt.")
+	})
 }
