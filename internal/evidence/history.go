@@ -48,7 +48,8 @@ type History struct {
 	tracer *trace.Tracer
 
 	present, head *Revision
-	// hasHead loads HEAD. It is false before the first commit, and where HEAD does not load.
+	// hasHead loads HEAD. It is false before the first commit, where HEAD does not load, and where a saved
+	// plan is read in a repository that has no such configuration.
 	hasHead   func() bool
 	revisions map[string]*Revision
 	trees     map[[2]string]*hclsyntax.Body
@@ -77,7 +78,7 @@ func NewHistory(checkout *Checkout, cfg *config.Config, p *plan.Plan, x *index.I
 		if head, err := checkout.Repo.At("HEAD"); err == nil {
 			h.head = h.load(head)
 		}
-		return h.head != nil
+		return h.head != nil && (!h.head.isEmpty() || len(cfg.Stale) == 0)
 	})
 	return h
 }
