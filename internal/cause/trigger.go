@@ -48,8 +48,9 @@ func (a *analyzer) triggerSources(ch *instanceChange, entry *config.Entry) []*tr
 	if !entry.Quoted {
 		expr = entry.Expr
 	}
+	reference, _ := addr.ParseReference(entry.Traversal)
 	return slices.DeleteFunc(a.planned.Eval(ch.Addr, expr).Sources(), func(source *trace.Source) bool {
-		return source.Kind != trace.Attribute || source.Instance.Mode != addr.Managed || source.Instance.Type != addr.PathOf(entry.Traversal).Head()
+		return source.Kind != trace.Attribute || source.Instance.Mode != addr.Managed || source.Instance.Type != reference.Type
 	})
 }
 
