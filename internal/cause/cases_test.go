@@ -75,9 +75,9 @@ func TestAnEditIsNamedAsTheUserWroteIt(t *testing.T) {
 	for name, want := range map[string]string{
 		"one-key-through-modules":   "services.web.memory: the state implies 512; this line gives 1024",
 		"grow-and-shrink":           "The default of var.fleet.web: the state implies 2; this line gives 3",
-		"removed-lines":             "local.labels no longer has tier",
+		"removed-lines":             "local.labels lacks tier, which the state has",
 		"secrets-on-the-line":       "database.password differs from what was applied",
-		"deferred-merged-documents": `actions gains "sns:Unsubscribe"`,
+		"deferred-merged-documents": `actions has "sns:Unsubscribe", which the state lacks`,
 	} {
 		causes := recorded(t, casefile.Get(t, name), casefile.SavedPlan).Causes
 		if !slices.ContainsFunc(causes, func(c report.Cause) bool { return strings.HasSuffix(c.Summary, want) }) {

@@ -1,11 +1,17 @@
 package cause
 
 import (
+	"cmp"
 	"slices"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/history"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/trace"
+	"github.com/tfblame/tfblame/internal/value"
 )
 
 // Past is what is known of when a cause arose.
@@ -25,17 +31,67 @@ type Past struct {
 
 // blame names the commit that changed what a cause's line gives, if the search found one.
 func (a *analyzer) blame(c *Cause, found *evidence.Finding) {
-	if found == nil || c.Commit != nil || c.Uncommitted {
-		return
+	if found != nil {
+		a.blameStep(c, found.Maker(c.At))
 	}
-	step := found.Maker(c.At)
+}
+
+func (a *analyzer) blameStep(c *Cause, step *evidence.Step) {
 	switch {
-	case step == nil:
+	// Of the commits behind one line's changes, the last gave the line its present form.
+	case step == nil, c.Uncommitted, c.Commit != nil && (step.Commit == nil || !step.Commit.Date.After(c.Commit.Date)):
 	case step.Commit != nil:
 		c.Commit = &step.Commit.Commit
 	default:
 		// A line that is neither in HEAD nor on disk was planned from some other checkout.
 		c.Uncommitted = !slices.Contains(a.Config.Stale, c.At.Filename)
+	}
+}
+
+// makerOf picks, of several steps that changed a link's value, the one that made its best suspect so. A
+// diff cannot tell, once the line has been moved or laid out anew. It is nil where the values do not tell either.
+func (a *analyzer) makerOf(ch *instanceChange, l *link) *evidence.Step {
+	best, steps := l.question.Best, l.found.Steps
+	if best.Kind != invert.Removed && best.Kind != invert.Redirected && best.Node != nil && best.Node.Core.Op == trace.OpLiteral {
+		if step := a.bringer(ch, l)(best.Node.Core); step != nil {
+			return step
+		}
+	}
+	if best.Kind == invert.Removed && best.Old != cty.NilVal && !value.IsCollection(best.Old) {
+		if step := a.stepThat(ch, l)(best.Old, -1); step != nil {
+			return step
+		}
+	}
+	// The search ended at the step that first made this part differ.
+	if last := &steps[len(steps)-1]; last.Before == l.found.Revision && (best.Kind == invert.Removed || best.Kind == invert.Added) {
+		return last
+	}
+	return nil
+}
+
+// bringer gives a function that finds the newest step with which a literal came to feed a link's value.
+func (a *analyzer) bringer(ch *instanceChange, l *link) func(literal *trace.Node) *evidence.Step {
+	find := a.stepThat(ch, l)
+	return func(literal *trace.Node) *evidence.Step { return find(literal.Value(), +1) }
+}
+
+// stepThat gives a function that finds the newest step after which more literals with a value feed a link's, or with -1 fewer.
+func (a *analyzer) stepThat(ch *instanceChange, l *link) func(v cty.Value, sign int) *evidence.Step {
+	counts := map[*evidence.Revision]map[string]int{}
+	count := func(r *evidence.Revision, text string) int {
+		if counts[r] == nil {
+			counts[r] = countLiterals(a.behindLink(r.World(), r.Config, ch, l, true))
+		}
+		return counts[r][text]
+	}
+	return func(v cty.Value, sign int) *evidence.Step {
+		steps, text := l.found.Pending(), value.Render(v)
+		for i, step := range steps {
+			if cmp.Compare(count(step.After, text), count(step.Before, text)) == sign {
+				return &steps[i]
+			}
+		}
+		return nil
 	}
 }
 

@@ -46,7 +46,7 @@ func (a *analyzer) conflict(d *difference) *Cause {
 	}
 	c := a.intern(d.arg.name, &Cause{
 		Kind: Conflict, At: d.place(),
-		Summary: "The plan removes from " + d.path.Pattern() + " what " + d.owners.instances[0].Resource.Static().String() + " gives, so each apply undoes the other",
+		Summary: "The plan removes from " + d.path.Pattern() + " what " + d.owners.instances[0].Resource.Static().String() + " gives, so each apply may undo the other",
 		Advice:  "keep one owner: write it here and remove the other resource, or leave the argument to that resource",
 	})
 	link := "That resource points at this object."

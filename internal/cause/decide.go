@@ -29,6 +29,8 @@ func decide(e evidence.Difference) Kind {
 		return DataChanged
 	case refuted && e.Upgraded:
 		return ProviderUpgrade
+	case refuted && e.Verbatim:
+		return Unexplained
 	case refuted && e.HidesDrift && e.Related == nil && (!e.FilledIn || e.OutsideTag):
 		return Drift
 	case refuted, e.Related != nil && !e.Edited && (e.Related.Telling || e.Unedited):

@@ -37,6 +37,8 @@ type difference struct {
 	// written is the argument whose value the API reads back at path, or else path.
 	written  plan.Path
 	cameBack bool
+	// outdated is set where the files here have changed the value again since the plan.
+	outdated bool
 	found    evidence.Finding
 }
 
@@ -120,7 +122,8 @@ func (a *analyzer) wasRemoved(ch *instanceChange, arg *argument, m trace.Mismatc
 func (a *analyzer) gather(d *difference) {
 	d.Imported, d.HidesDrift = d.ch.Importing, a.Plan.Partial()
 	d.Surplus = d.Kind == trace.Lacking || d.Node.Value().IsNull() && !d.Stored.IsNull()
-	if d.ch.Addr.Mode == addr.Managed {
+	d.Verbatim = d.ch.Addr.Mode == addr.Managed && a.Facts.Traits(d.ch.Addr.Type).Verbatim
+	if d.owners = (&coOwners{}); d.ch.Addr.Mode == addr.Managed && !d.Verbatim {
 		a.gatherOwners(d)
 		a.gatherLikeness(d)
 		d.OutsideTag = a.looksLikeOutsideTag(d)
@@ -147,7 +150,7 @@ func (a *analyzer) explain(d *difference, kind Kind) bool {
 		return a.askAbout(d, model)
 	case d.ch.Addr.Mode == addr.Data && kind != MissingCommit:
 		return true // a lookup whose arguments nobody edited has simply answered otherwise
-	case d.isIncidental() && (kind == Normalization || kind == Drift || kind == ProviderUpgrade):
+	case d.isIncidental() && (kind == Unexplained || kind == Normalization || kind == Drift || kind == ProviderUpgrade):
 		return true
 	case isOutput(d.ch.Change) && (kind == Normalization || kind == Drift || kind == ProviderUpgrade):
 		return false // no API holds an output
@@ -162,9 +165,10 @@ func (a *analyzer) explain(d *difference, kind Kind) bool {
 	default:
 		model.cause = map[Kind]func(*difference) *Cause{
 			Import: a.imported, Conflict: a.conflict, Normalization: a.normalization, Drift: a.drifted, ProviderUpgrade: a.upgradedProvider,
+			Unexplained: a.appliedOtherwise,
 		}[kind](d)
 	}
-	model.cause.Refuted = model.cause.Refuted || d.History == evidence.Refutes && !d.Edited
+	model.cause.Refuted = model.cause.Refuted || d.History == evidence.Refutes && !d.Edited && !d.mayBePending()
 	d.ch.add(&model)
 	return true
 }
@@ -194,4 +198,10 @@ func (d *difference) clock() *trace.Source {
 func (d *difference) isIncidental() bool {
 	ch := d.ch
 	return ch.Action == plan.Replace && !d.Refreshed && !ch.forcing(d.path) && (len(ch.ReplacePaths) > 0 || ch.Reason != "" && ch.Reason != plan.CannotUpdate)
+}
+
+// mayBePending reports whether a commit changed the value, and nothing but the lack of a fitting revision
+// speaks against that edit. A targeted apply, or one of uncommitted work, leaves the same traces.
+func (d *difference) mayBePending() bool {
+	return !d.cameBack && !d.Respelled && (len(d.found.Steps) > 0 || d.found.Applied != nil && d.Related == nil)
 }

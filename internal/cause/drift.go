@@ -93,7 +93,7 @@ func (a *analyzer) citeRefutation(c *Cause, d *difference) {
 	case len(d.found.Steps) > 0 && d.found.Steps[0].Commit != nil:
 		c.cite(fmt.Sprintf("No revision gives the stored value, though commit %.7s changed this one and may be pending too", d.found.Steps[0].Commit.Hash))
 	case d.History == evidence.Refutes:
-		c.cite("It is no edit: no commit here that may have been the last applied gives the stored value")
+		c.cite("It is no edit of a commit here: none that may have been the last applied gives the stored value")
 	}
 	if d.ch.block.Module.Downloaded && a.download(d.ch.block.Module).now.Floats() {
 		c.cite("The call does not pin one version, so init may also have installed new code of the module")

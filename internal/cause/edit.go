@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -135,9 +136,11 @@ func (a *analyzer) confirm(c *Cause, l *link) {
 		return
 	}
 	if l.confirmed || len(found.Steps) > 0 && (l.question == nil || touched(l.revision(), l.question.Best)) {
-		a.blame(c, found)
+		a.blameStep(c, cmp.Or(l.maker, found.Maker(c.At)))
 	}
 	switch {
+	case l.confirmed && c.newBlock:
+		c.grounds |= evidence.Reproduced
 	case l.confirmed:
 		c.grounds |= evidence.Reproduced
 		if c.cite("The earlier configuration gives the old value, and this line has changed since"); d != nil && d.Respelled {
@@ -148,6 +151,9 @@ func (a *analyzer) confirm(c *Cause, l *link) {
 		return
 	case found.Silence != "" && found.Revision == nil && c.grounds == 0:
 		c.cite("The history cannot confirm this edit: " + found.Silence)
+	}
+	if d != nil && d.outdated {
+		c.cite("The files here have changed this value again since the plan was made")
 	}
 	switch {
 	case found.Lacked != nil:

@@ -26,6 +26,8 @@ const (
 	untouched = iota
 	// lineDiffers may be a mere change of layout.
 	lineDiffers
+	// textDiffers means that the literal is new, but came with a commit that left the value as it was.
+	textDiffers
 	// valueDiffers means that what is written there is new to the value, or gone from it.
 	valueDiffers
 )
@@ -51,6 +53,11 @@ func (a *analyzer) locateEdits(ch *instanceChange) {
 			a.locate(ch, l, l.revision())
 		}
 	}
+	for _, l := range ch.links {
+		if l.question != nil && l.question.Best != nil && l.found != nil && len(l.found.Steps) > 1 {
+			l.maker = a.makerOf(ch, l)
+		}
+	}
 }
 
 func (a *analyzer) locate(ch *instanceChange, l *link, r *evidence.Revision) {
@@ -73,8 +80,13 @@ func (a *analyzer) locate(ch *instanceChange, l *link, r *evidence.Revision) {
 		q.Rivals, l.confirmed = nil, l.found.Revision != nil || l.path != nil && q.Best.Exact && !q.Best.Module.Downloaded && l.found.Testimony == evidence.Refutes
 		return
 	}
-	was := countLiterals(a.behindLink(r.World(), r.Config, ch, l, true))
-	lines, rank := a.bestLines(ch, l, r, was)
+	if holder := a.movedHolder(ch, l, r); holder != nil {
+		q.Best, q.Rivals, q.Strong, l.confirmed = holder, nil, true, true
+		return
+	}
+	earlier := a.behindLink(r.World(), r.Config, ch, l, true)
+	was := countLiterals(earlier)
+	lines, rank := a.bestLines(ch, l, r, earlier, was)
 	if rank == untouched {
 		if lost := a.lostLine(ch, l, r); lost != nil && l.found.Revision != nil {
 			// A literal that gives back the old value by itself speaks against the diff.
@@ -85,14 +97,14 @@ func (a *analyzer) locate(ch *instanceChange, l *link, r *evidence.Revision) {
 		return
 	}
 	exact := lines[0].Exact && (lines[0] == q.Best && q.Strong || lines[0].Old != cty.NilVal && was[value.Render(lines[0].Old)] > 0)
-	q.Best, q.Rivals, q.Strong = firstChangedLine(r, lines[0]), nil, true
+	q.Best, q.Rivals, q.Strong = firstChangedLine(r, withTrueOld(lines[0], earlier, l)), nil, true
 	switch {
 	case exact:
 	case rank == valueDiffers && l.path != nil:
 		// The old value does not tell the edits apart, as with a hash, so each has its share in it.
 		for _, line := range lines[1:] {
 			other := *l
-			other.question, other.confirmed = &narrow.Question{Best: firstChangedLine(r, line), Strong: true}, l.found.Revision != nil
+			other.question, other.confirmed = &narrow.Question{Best: firstChangedLine(r, withTrueOld(line, earlier, l)), Strong: true}, l.found.Revision != nil
 			ch.add(&other)
 		}
 	default:
@@ -102,16 +114,25 @@ func (a *analyzer) locate(ch *instanceChange, l *link, r *evidence.Revision) {
 }
 
 // bestLines gives the suspects that the revision bears out best, one a line, in the order of their likelihood.
-func (a *analyzer) bestLines(ch *instanceChange, l *link, r *evidence.Revision, was map[string]int) (lines []*invert.Suspect, best int) {
+func (a *analyzer) bestLines(ch *instanceChange, l *link, r *evidence.Revision, earlier []*trace.Node, was map[string]int) (lines []*invert.Suspect, best int) {
 	nodes := a.behindLink(a.applied, a.Config, ch, l, false)
 	is := countLiterals(a.behindLink(a.applied, a.Config, ch, l, true))
+	bringer := a.bringer(ch, l)
+	// The steps tell a refactoring from an edit only if they lead all the way from the revision.
+	stepwise := len(l.found.Steps) > 0 && l.found.Steps[len(l.found.Steps)-1].Before == r
+	var referred hcl.Range
+	if changed := slices.IndexFunc(l.question.Suspects, func(s invert.Suspect) bool { return touched(r, &s) && stillWritten(r, &s, earlier, is) }); changed >= 0 {
+		referred = l.question.Suspects[changed].At
+	}
 	consider := func(s *invert.Suspect) {
-		if s == nil || !touched(r, s) {
+		if s == nil || !touched(r, s) || s.Kind == invert.Changed && s.At == referred {
 			return
 		}
 		rank := lineDiffers
 		if text := value.Render(s.Node.Value()); s.Kind != invert.Redirected && (s.Kind != invert.Changed || is[text] > was[text] || s.Node.Op != trace.OpLiteral) {
-			rank = valueDiffers
+			if rank = valueDiffers; stepwise && s.Kind == invert.Changed && s.Node.Op == trace.OpLiteral && bringer(s.Node) == nil {
+				rank = textDiffers
+			}
 		}
 		if rank > best {
 			lines, best = nil, rank

@@ -43,6 +43,20 @@ const (
 
 var plurals = map[string]string{verbNew: "are new", verbUnset: "are no longer set"}
 
+// unconfirmedVerbs say what the line has against what the state has, around the verb's object.
+var unconfirmedVerbs = map[string][2]string{
+	verbNew:               {"is set here, and not in the state"},
+	"are new":             {"are set here, and not in the state"},
+	verbUnset:             {"is in the state, and not set here"},
+	"are no longer set":   {"are in the state, and not set here"},
+	"gains":               {"has", ", which the state lacks"},
+	"no longer has":       {"lacks", ", which the state has"},
+	"no longer holds":     {"lacks", ", which the state has"},
+	"has a new element":   {"has an element that the state lacks"},
+	"has lost an element": {"lacks an element that the state has"},
+	"has lost a key":      {"lacks a key that the state has"},
+}
+
 // noteEdit records one difference that an edit's line explains.
 func (a *analyzer) noteEdit(c *Cause, ch *instanceChange, l *link, best *invert.Suspect) {
 	if c.Summary != "" && (c.phrases.seen == nil || l.question.Absorbed) {
@@ -69,6 +83,9 @@ func (a *analyzer) summarizeEdits(result *Result) {
 	for _, c := range result.Causes {
 		if list := c.phrases.list; len(list) > 0 && c.Summary == tell(list[:1], false) {
 			c.Summary = tell(list, c.Proven)
+		}
+		if name, isNew := strings.CutSuffix(c.Summary, " "+verbNew); isNew && c.newBlock && !c.Proven {
+			c.Summary = name + " is in the configuration, and not in the state"
 		}
 	}
 }
@@ -111,7 +128,11 @@ func tell(phrases []phrase, confirmed bool) string {
 		if len(c.subjects) > 1 {
 			c.verb = plurals[c.verb]
 		}
-		texts = append(texts, strings.TrimSpace(firstFew(c.subjects)+" "+c.verb+" "+firstFew(c.objects)))
+		ending := ""
+		if words, claims := unconfirmedVerbs[c.verb]; claims && !confirmed {
+			c.verb, ending = words[0], words[1]
+		}
+		texts = append(texts, strings.TrimSpace(firstFew(c.subjects)+" "+c.verb+" "+firstFew(c.objects))+ending)
 	}
 	if len(clauses) > maxClauses {
 		texts = append(texts, "and "+strconv.Itoa(len(clauses)-maxClauses)+" more on this line")

@@ -14,6 +14,7 @@ import (
 	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/graph"
+	"github.com/tfblame/tfblame/internal/identity"
 	"github.com/tfblame/tfblame/internal/index"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -106,6 +107,8 @@ type analyzer struct {
 
 	stored     func() *storedInstances
 	repetition map[repetitionKey]*repetition
+	// relabelled holds the blocks that each revision has under other names.
+	relabelled map[*evidence.Revision]identity.Relabellings
 	// repetitionTexts holds the signature of each count and for_each, which all its instances share.
 	repetitionTexts map[*trace.Node]string
 	waits           map[addr.Resource][]pendingWait
@@ -139,6 +142,7 @@ func Find(in Input) *Result {
 		Input: in, byAddr: map[addr.Instance]*instanceChange{}, answers: map[addr.Instance]*instanceChange{},
 		causes: map[causeKey]*Cause{}, bodies: map[string]*hclsyntax.Body{},
 		renames: map[addr.Instance]addr.Instance{}, moved: map[addr.Instance]*Cause{}, slid: map[addr.Instance]Move{},
+		relabelled: map[*evidence.Revision]identity.Relabellings{},
 		repetition: map[repetitionKey]*repetition{}, repetitionTexts: map[*trace.Node]string{}, waits: map[addr.Resource][]pendingWait{},
 	}
 	a.stored, a.earlier = sync.OnceValue(a.listStored), sync.OnceValue(func() *index.Index { return index.New(a.Earlier, a.Facts) })

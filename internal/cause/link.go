@@ -31,6 +31,8 @@ type link struct {
 	found      *evidence.Finding
 	// confirmed is set once a revision bears out the question's answer, and missing where that revision is on another branch.
 	confirmed, missing bool
+	// maker is the step to blame, where several changed the value and one can be told from the others.
+	maker *evidence.Step
 
 	// stored and configured are the values at path, for a cause that starts here. They may be cty.NilVal.
 	stored, configured cty.Value

@@ -32,18 +32,24 @@ func (a *analyzer) normalization(d *difference) *Cause {
 	if d.respelling != nil {
 		c = a.respelled(d.ch, d.path, d.place(), d.respelling, returned)
 	} else {
-		c = a.intern("", &Cause{
+		c = &Cause{
 			Kind: Normalization, grounds: evidence.CameBack.If(returned && d.Related != nil && !d.Related.Added), At: d.place(),
-			Summary: "The API stores " + d.written.Pattern() + " otherwise than it is written, so the change comes back after every apply",
+			Summary: "The API probably stores " + d.written.Pattern() + " otherwise than it is written; if so, the change comes back after every apply",
 			Advice:  "write the value as it is stored (tfblame fix)",
-		})
+		}
+		if c.grounds != 0 {
+			c.Summary = "The API stores " + d.written.Pattern() + " otherwise than it is written, so the change comes back after every apply"
+		} else if !d.Refreshed && (d.History != evidence.Refutes || d.mayBePending()) {
+			c.Advice = "unless the line was edited since the last apply, write the value as it is stored"
+		}
+		c = a.intern("", c)
 	}
 	switch {
 	case d.respelling != nil:
 	case d.Related != nil:
 		c.cite(d.Related.How)
 	case d.Surplus && len(c.Starts) == 0:
-		c.Summary = "The API fills in " + d.path.Pattern() + ", which the configuration lacks, so each plan removes it again"
+		c.Summary = "The API probably fills in " + d.path.Pattern() + ", which the configuration lacks; if so, each plan removes it again"
 	}
 	if d.Respelled && !d.respelling.Assumed || c.grounds&evidence.CameBack != 0 {
 		return c
@@ -57,7 +63,7 @@ func (a *analyzer) normalization(d *difference) *Cause {
 	case d.HidesDrift:
 		c.cite("Something outside may instead have changed it. Plan text hides drift; a saved plan would tell which")
 	default:
-		c.cite("It may instead be drift that an earlier refresh stored, or have been applied from a checkout that this repository lacks")
+		c.cite("It may instead be drift that an earlier refresh stored, or have been applied with other inputs, or from work that this repository lacks")
 	}
 	return c
 }

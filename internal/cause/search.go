@@ -15,22 +15,44 @@ import (
 
 // gatherHistory asks the commits, the base and the earlier plan about a difference.
 func (a *analyzer) gatherHistory(d *difference) {
-	if d.cameBack = a.cameBack(d); d.cameBack {
+	// With no API to undo it, a change that is back was never applied.
+	if d.cameBack = !d.Verbatim && a.cameBack(d); d.cameBack {
 		d.History = evidence.Refutes
 		return
 	}
 	if a.History == nil && a.past == nil {
 		return
 	}
-	d.found = a.search(a.questionAbout(d))
+	q := a.questionAbout(d)
+	// Where no API can have set the value back, its commit was not applied in full, however old it is.
+	if d.found = a.search(q); d.Verbatim && d.found.Applied != nil && d.found.Revision == nil {
+		q.Lasting = true
+		d.found = a.search(q)
+	}
 	if d.found.Testimony == evidence.Refutes {
 		if why := a.beyondHistory(d); why != "" {
 			d.found.Testimony, d.found.Silence = evidence.Silent, why
 		}
 	}
+	a.passOverUnplanned(d)
 	d.History = d.found.Testimony
 	d.Edited = len(d.found.Steps) > 0 && (d.History == evidence.Silent || !a.comparable(d) || a.editedInPart(d))
 	d.Unedited = a.past != nil && a.past.Plan == nil && a.agrees(a.past.Revision, d.ch, d.path)
+}
+
+// passOverUnplanned drops the steps that were made after the plan. They show where the files here do not
+// give the planned value, and an earlier step does.
+func (a *analyzer) passOverUnplanned(d *difference) {
+	if a.Plan.Form == plan.Saved || d.vague || d.Kind != trace.Differs || len(d.found.Steps) < 2 || d.Planned == cty.NilVal || !d.Planned.IsWhollyKnown() || value.Alike(d.Node.Value(), d.Planned) {
+		return
+	}
+	at := slices.IndexFunc(d.found.Steps, func(step evidence.Step) bool {
+		then := a.at(step.After.World(), d.ch, d.path)
+		return then != nil && value.Alike(then.Value(), d.Planned)
+	})
+	if d.outdated = at > 0; d.outdated {
+		d.found.Steps = d.found.Steps[at:]
+	}
 }
 
 // search puts a question to the commits, and then to the base that the user named.
@@ -65,6 +87,13 @@ func (a *analyzer) questionAbout(d *difference) evidence.Question {
 			if other := a.read(r, former, d); first.Absent || other.Gives && !first.Gives {
 				first = other
 			}
+		}
+		if !first.Absent {
+			return first
+		}
+		if former, renamed := a.relabelledIn(r, d.ch.Addr); renamed {
+			first = a.read(r, former, d)
+			first.Renamed = true
 		}
 		return first
 	}}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/evidence"
 	"github.com/tfblame/tfblame/internal/trace"
+	"github.com/tfblame/tfblame/internal/value"
 )
 
 const newModuleCode = "the module's version has changed, and git does not hold its old code"
@@ -25,7 +26,40 @@ func (a *analyzer) beyondHistory(d *difference) string {
 	if d.HidesDrift && d.Planned != cty.NilVal && !d.Node.Varies() && !shows(d.Planned, d.Node.Value()) && !trace.Fits(d.Node, d.Planned) && evidence.Related(d.Node.Value(), d.Planned) == nil {
 		return "the plan has another value than the files here give, so it was made with other inputs"
 	}
+	if file := a.otherVarFile(d); file != "" {
+		return file + " gives the stored value, so the last apply may have had that file, which this plan has not"
+	}
 	return a.unrecordedInput(a.History.Tracks, a.feeding(a.applied, d.Node)...)
+}
+
+// otherVarFile names a variables file that the plan does not use and that would explain the difference, or is "".
+func (a *analyzer) otherVarFile(d *difference) string {
+	for _, suspect := range slices.Concat(d.suspects...) {
+		old, plain := "", false
+		if suspect.Old != cty.NilVal && d.Related == nil {
+			old, plain = value.Text(suspect.Old)
+		}
+		if !plain {
+			continue
+		}
+		inside := func(attribute *hclsyntax.Attribute) bool {
+			return attribute != nil && attribute.SrcRange.Overlaps(suspect.At)
+		}
+		for _, file := range a.Config.VarFiles {
+			for name, attribute := range file.Values {
+				variable := a.Config.Root.Variables[name]
+				if file.Auto || variable == nil || inside(attribute) {
+					continue
+				}
+				// The files of two environments differ in many a flag and number, so one of those may match by chance.
+				rival := isDistinctive(suspect.Old) && slices.ContainsFunc(a.Config.VarFiles, func(used *config.VarFile) bool { return inside(used.Values[name]) })
+				if given, _ := attribute.Expr.Value(nil); (rival || inside(variable.Default)) && slices.Contains(value.Texts(given), old) {
+					return file.Name
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // unrecordedInput names something behind the values whose past is in no revision, or is "".

@@ -65,3 +65,14 @@ func (a *analyzer) readsLookups(ch *instanceChange) bool {
 	body := a.planned.Body(ch.Addr)
 	return body != nil && len(a.feeding(a.planned, body)) > 1
 }
+
+// appliedOtherwise is for a value that no revision gives, of a type that nothing but an apply can change.
+func (a *analyzer) appliedOtherwise(d *difference) *Cause {
+	c := a.intern(d.path.Pattern(), &Cause{
+		Kind: Unexplained, At: d.place(), Summary: "The state has a value for " + d.path.Pattern() + " that no commit here gives",
+		Advice: "find out what the last apply was run with; git fetch brings the branches of others",
+	})
+	a.citeRefutation(c, d)
+	c.cite("No API stands behind " + d.ch.Addr.Type + ", so the last apply had other inputs, work that was not committed, or a commit that this clone lacks")
+	return c
+}

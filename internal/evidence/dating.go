@@ -9,7 +9,6 @@ import (
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
-	"github.com/tfblame/tfblame/internal/history"
 	"github.com/tfblame/tfblame/internal/lifecycle"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/trace"
@@ -22,15 +21,11 @@ const (
 	maxDated      = 1500
 )
 
-// appliedSince counts the signs that a commit, or a later one, has been applied. before is its first parent.
+// appliedSince counts the signs that a commit, or a later one, has been applied.
 // It gives 0 where the commit's apply seems to have stopped halfway.
-func (h *History) appliedSince(before *Revision, e *history.Entry) int {
+func (h *History) appliedSince(c crossing) int {
+	before, after := c.revision, h.at(c.later, c.entry.Hash)
 	signs := h.signs(before, h.present)
-	near := before
-	if before.isEmpty() {
-		near = h.head
-	}
-	after := h.at(near, e.Hash)
 	if after == nil {
 		return signs
 	}

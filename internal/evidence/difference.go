@@ -10,6 +10,8 @@ type Difference struct {
 	Owned, Shared bool
 	// Respelled is set where a fact on the type says that the API stores the value so.
 	Respelled bool
+	// Verbatim is set where a fact says that no API stands behind the type.
+	Verbatim bool
 	// Related is nil where the two values have no likeness.
 	Related *Likeness
 	// Refreshed is set where the refresh found the part changed, and HidesDrift where the form would not show that.

@@ -57,12 +57,40 @@ func (s *search) setBy(e *history.Entry) bool {
 			return false
 		}
 	}
+	// A branch that went on to make the very change that is pending here has been squashed or picked, and is not undone.
+	if last := s.at(s.head, tip); s.Revision == nil && len(s.Steps) > 0 && last != nil && s.read(last).Text == s.now.Text {
+		s.Testimony, s.Revision, s.Silence, s.Applied = Behind, r, "", nil
+		return true
+	}
 	s.Lacked = &Lacked{e.Commit, branch}
 	// Of two readings, the one in which the commit here was applied wins on any sign of that, or where a main line took it back.
 	if unrefuted := s.Revision != nil && s.signs(s.Revision, s.present) == 0; !unrefuted || history.IsMainLine(branch) {
 		s.Testimony, s.Revision, s.Silence, s.Disputed = Elsewhere, r, "", unrefuted
 	}
 	return true
+}
+
+// rewritten looks among the commits that are on no branch any more. The one that was applied may have
+// been amended or rebased into a step.
+func (s *search) rewritten() {
+	tried, scope := 0, s.scopeIn(s.head).selection()
+	selects := s.head.git.Selects(scope)
+	for e, err := range s.head.git.Dropped(scope) {
+		if tried++; err != nil || tried > maxLacked || s.spent() {
+			return
+		}
+		if !selects(e) {
+			continue
+		}
+		r := s.at(s.head, e.Hash)
+		if r == nil || r.isEmpty() {
+			continue
+		}
+		if reading := s.read(r); reading.Gives && !reading.Loosely && s.signs(r, s.present) == 0 {
+			s.Testimony, s.Revision, s.Silence, s.Applied = Behind, r, "", nil
+			return
+		}
+	}
 }
 
 func (h *History) branchOf(commit string) (name, tip string) {

@@ -31,6 +31,8 @@ type Reading struct {
 	Gives, Loosely bool
 	// Absent is set where it lacks the block, and Unknown where it cannot be evaluated.
 	Absent, Unknown bool
+	// Renamed is set where it has the block under another name, and the plan moves nothing.
+	Renamed bool
 }
 
 // Testimony is what the history says of a difference.
@@ -70,7 +72,8 @@ type Finding struct {
 type Step struct {
 	// Commit is nil for a change that is not committed.
 	Commit *history.Entry
-	Before *Revision
+	// After gives what the commit left. It may be a later revision.
+	Before, After *Revision
 	// Final is set where the change gave what the configuration gives now.
 	Final bool
 }
@@ -105,7 +108,10 @@ func (h *History) Search(q Question) Finding {
 	if s.Revision != nil {
 		s.Testimony, s.Applied, s.Silence = Behind, nil, ""
 	}
-	if s.lacked(); s.Testimony == Silent && s.Silence == "" {
+	if s.lacked(); s.Revision == nil && len(s.Steps) > 0 {
+		s.rewritten()
+	}
+	if s.Testimony == Silent && s.Silence == "" {
 		s.Testimony = Refutes
 	}
 	h.stoppedSoon = h.stoppedSoon || s.Silence == stoppedEarly
@@ -132,7 +138,7 @@ func (s *search) behind() {
 	head := s.read(s.head)
 	if head.Text != s.now.Text {
 		s.silence(uncommitted)
-		if s.Steps = append(s.Steps, Step{Before: s.head, Final: true}); head.Gives {
+		if s.Steps = append(s.Steps, Step{Before: s.head, After: s.present, Final: true}); head.Gives {
 			s.Revision = s.head
 		}
 	}
@@ -172,7 +178,10 @@ func (s *search) cross(c crossing) bool {
 	}
 	signs := 0
 	if !s.Lasting {
-		signs = s.appliedSince(c.revision, c.entry)
+		signs = s.appliedSince(c)
+	}
+	if signs > 0 && s.olderFits(c) {
+		signs = 0
 	}
 	// In plan text a value that a commit adopted from the live object looks just like one that was applied.
 	// And an apply that stopped halfway leaves any of its commits undone.
@@ -182,7 +191,9 @@ func (s *search) cross(c crossing) bool {
 		}
 		return true
 	}
-	s.Steps = append(s.Steps, Step{Commit: s.author(c), Before: c.revision, Final: c.after.Text == s.now.Text})
+	// The state has the new name, by an apply or by terraform state mv.
+	s.Disputed = s.Disputed || c.before.Gives && c.before.Renamed
+	s.Steps = append(s.Steps, Step{Commit: s.author(c), Before: c.revision, After: c.later, Final: c.after.Text == s.now.Text})
 	switch {
 	case c.before.Gives:
 		s.Revision = c.revision
@@ -195,6 +206,35 @@ func (s *search) cross(c crossing) bool {
 		return false
 	}
 	return true
+}
+
+// maxTakenBack bounds the commits that olderFits goes back.
+const maxTakenBack = 12
+
+// olderFits reports whether a revision behind a commit gives the stored value, and all that made the commit
+// look applied. That is so where a change was made and taken back with no apply between.
+func (s *search) olderFits(c crossing) bool {
+	r, after := c.revision, s.at(c.later, c.entry.Hash)
+	if after == nil || s.signs(r, after) > 0 {
+		return false
+	}
+	for range maxTakenBack {
+		signs := s.signs(r, s.present)
+		if signs == 0 && s.signs(after, r) >= s.signs(after, s.present) && s.read(r).Gives {
+			return true
+		}
+		if r.isEmpty() {
+			break
+		}
+		e := s.scopeOf(r, addr.Resource{}).behind().at(0)
+		if e == nil {
+			break
+		}
+		if r = s.before(r, e); r == nil || r.isEmpty() || s.signs(r, s.present) > signs {
+			break
+		}
+	}
+	return false
 }
 
 // maxNestedMerges bounds how far the maker of a change is followed into merged branches.
@@ -252,7 +292,7 @@ func (s *search) merged() {
 		}
 		if len(s.Steps) == 0 {
 			if c, found := aside.lastChange(s.head, s.now); found {
-				s.Steps = []Step{{Commit: s.author(c), Before: aside.Revision, Final: true}}
+				s.Steps = []Step{{Commit: s.author(c), Before: aside.Revision, After: s.head, Final: true}}
 			}
 		}
 		s.Revision, s.Steps, s.Disputed = aside.Revision, append(s.Steps, aside.Steps...), aside.Disputed
@@ -260,18 +300,22 @@ func (s *search) merged() {
 	}
 }
 
-// Maker gives the newest step that gave the present value and touched the lines, or else the newest of all.
-// It is nil where there is none.
-func (f *Finding) Maker(at hcl.Range) *Step {
-	if len(f.Steps) == 0 {
-		return nil
-	}
-	// Steps ahead of the last that gave the present value were made after the plan.
+// Pending gives the steps that the plan holds. Those ahead of the last that gave the present value were made after it.
+func (f *Finding) Pending() []Step {
 	steps := f.Steps
 	for i, step := range f.Steps {
 		if step.Final {
 			steps = f.Steps[i:]
 		}
+	}
+	return steps
+}
+
+// Maker gives the newest planned step that touched the lines, or else the newest of all. It is nil where there is none.
+func (f *Finding) Maker(at hcl.Range) *Step {
+	steps := f.Pending()
+	if len(steps) == 0 {
+		return nil
 	}
 	return &steps[max(0, slices.IndexFunc(steps, func(step Step) bool { return step.Before.Touches(at) }))]
 }

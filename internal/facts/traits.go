@@ -6,6 +6,8 @@ import "strings"
 type Traits struct {
 	// Signal marks a type whose purpose is to trigger others.
 	Signal bool
+	// Verbatim marks a type with no API behind it, whose state holds its arguments as they were written.
+	Verbatim bool
 	// Pure marks a data source whose answer follows from its arguments alone.
 	Pure bool
 	// Environment lists a data source's attributes that depend on the machine or caller that plans.

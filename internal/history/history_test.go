@@ -350,3 +350,18 @@ func TestALogCanBeReadAgainFromItsStart(t *testing.T) {
 		}
 	}
 }
+
+func TestAMovedRootModuleIsReadByAbsoluteNames(t *testing.T) {
+	c := newCheckout(t)
+	c.commit("Start", "old/unit.hcl", "inputs = {}\n")
+	c.git("mv", "old", "new")
+	c.commit("Move")
+	repo := c.open("new")
+	before, err := repo.At("HEAD^")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text, err := config.Read(before.Moved("HEAD"), filepath.Join(repo.Top, "new", "unit.hcl")); string(text) != "inputs = {}\n" {
+		t.Errorf("got %q, %v", text, err)
+	}
+}

@@ -119,8 +119,8 @@ type log struct {
 	entries []*Entry
 	// from gives, for a commit, the position of the first entry that is the commit or lies behind it.
 	from map[string]int
-	// aside marks the log of the commits that HEAD lacks.
-	aside bool
+	// aside is the selection of a log of commits that HEAD lacks, and otherwise empty.
+	aside string
 	ended bool
 	err   error
 }
@@ -204,7 +204,7 @@ func (l *log) since(start int) iter.Seq2[*Entry, error] {
 func (v *Revision) Log(scope Scope) iter.Seq2[*Entry, error] {
 	dirs := v.directories(scope)
 	for _, l := range v.repo.logs {
-		if position, passes := l.from[v.Hash]; passes && !l.aside && l.covers(dirs) {
+		if position, passes := l.from[v.Hash]; passes && l.aside == "" && l.covers(dirs) {
 			return l.since(position)
 		}
 	}
@@ -216,13 +216,22 @@ func (v *Revision) Log(scope Scope) iter.Seq2[*Entry, error] {
 // Lacked is Log for the commits, other than merges, that some local or remote-tracking branch has and
 // the revision lacks.
 func (v *Revision) Lacked(scope Scope) iter.Seq2[*Entry, error] {
+	return v.aside(scope, "--branches --remotes ^"+v.Hash)
+}
+
+// Dropped is Lacked for the commits that only a reflog still has, as after an amend or a rebase.
+func (v *Revision) Dropped(scope Scope) iter.Seq2[*Entry, error] {
+	return v.aside(scope, "--reflog --not --branches --remotes "+v.Hash)
+}
+
+func (v *Revision) aside(scope Scope, selection string) iter.Seq2[*Entry, error] {
 	dirs := v.directories(scope)
 	for _, l := range v.repo.logs {
-		if l.aside && l.covers(dirs) {
+		if l.aside == selection && l.covers(dirs) {
 			return l.since(0)
 		}
 	}
-	l := v.repo.log(dirs, "--no-merges", "--full-history", "--branches", "--remotes", "^"+v.Hash)
-	l.aside = true
+	l := v.repo.log(dirs, strings.Fields("--no-merges --full-history "+selection)...)
+	l.aside = selection
 	return l.since(0)
 }

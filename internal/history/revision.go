@@ -35,7 +35,12 @@ type Revision struct {
 
 // below gives a name that is relative to the root module as a path below the top, if it is one.
 func (v *Revision) below(name string) (path string, inside bool) {
-	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	// A loader makes absolute names from where the root module is today.
+	if relative, err := filepath.Rel(v.repo.absolute("."), name); err == nil && v.root != v.repo.Prefix {
+		name = relative
+	}
+	if !filepath.IsAbs(name) {
 		name = filepath.Join(v.repo.Top, filepath.FromSlash(v.root), name)
 	}
 	return v.repo.below(name)

@@ -63,7 +63,7 @@ func (m *matching) like(n *newObject) (alike []*oldObject, complete bool) {
 	if held := m.claims[n]; held != nil && len(held.olds) <= maxCompared {
 		return held.olds, true
 	}
-	return m.free.like(featuresOf(n.Change, n.steps, m.Relabellings.formerly(n.steps), m.wanted(n)))
+	return m.free.like(featuresOf(n.Change, n.steps, m.Relabellings.Formerly(n.steps), m.wanted(n)))
 }
 
 // fitting returns the candidates that nothing speaks against, and something for.
@@ -121,7 +121,7 @@ func (m *matching) relabelled(c candidate) bool {
 		return false
 	}
 	block := c.old.Addr.Static()
-	return block != c.new.Addr.Static() && m.Relabellings.formerly(c.new.steps) == block.String()
+	return block != c.new.Addr.Static() && m.Relabellings.Formerly(c.new.steps) == block.String()
 }
 
 func (m *matching) waitsAtAll(n *newObject) bool {

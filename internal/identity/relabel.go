@@ -13,8 +13,8 @@ import (
 // earlier. Neither has keys.
 type Relabellings map[string]string
 
-// formerly gives the earlier address, without keys, of the block that some steps lead to.
-func (r Relabellings) formerly(steps []addr.Step) string {
+// Formerly gives the earlier address, without keys, of the block that some steps lead to.
+func (r Relabellings) Formerly(steps []addr.Step) string {
 	var present, earlier string
 	for _, s := range steps {
 		present, earlier = strings.TrimPrefix(present+"."+s.Name, "."), strings.TrimPrefix(earlier+"."+s.Name, ".")
