@@ -122,7 +122,8 @@ func (a *analyzer) wasRemoved(ch *instanceChange, arg *argument, m trace.Mismatc
 func (a *analyzer) gather(d *difference) {
 	d.Imported, d.HidesDrift = d.ch.Importing, a.Plan.Partial()
 	d.Surplus = d.Kind == trace.Lacking || d.Node.Value().IsNull() && !d.Stored.IsNull()
-	d.Verbatim = d.ch.Addr.Mode == addr.Managed && a.Facts.Traits(d.ch.Addr.Type).Verbatim
+	// A change that came back shows that something does stand behind the type.
+	d.Verbatim = d.ch.Addr.Mode == addr.Managed && a.Facts.Traits(d.ch.Addr.Type).Verbatim && !a.cameBack(d)
 	if d.owners = (&coOwners{}); d.ch.Addr.Mode == addr.Managed && !d.Verbatim {
 		a.gatherOwners(d)
 		a.gatherLikeness(d)

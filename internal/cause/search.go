@@ -15,8 +15,7 @@ import (
 
 // gatherHistory asks the commits, the base and the earlier plan about a difference.
 func (a *analyzer) gatherHistory(d *difference) {
-	// With no API to undo it, a change that is back was never applied.
-	if d.cameBack = !d.Verbatim && a.cameBack(d); d.cameBack {
+	if d.cameBack = a.cameBack(d); d.cameBack {
 		d.History = evidence.Refutes
 		return
 	}
