@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfblame/tfblame/internal/plan"
 )
@@ -73,27 +74,45 @@ func unzipPlan(data []byte) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	message, err := members.read("tfplan")
+	var p *plan.Plan
+	var changesErr error
+	var group sync.WaitGroup
+	group.Go(func() { p, changesErr = members.changes() })
+	snapshot, prior, previous, err := members.states()
+	group.Wait()
+	if err := cmp.Or(changesErr, err); err != nil {
+		return nil, err
+	}
+	p.Snapshot, p.Prior, p.Previous = snapshot, prior, previous
+	p.Tofu = p.Tofu || bytes.Contains(p.Snapshot.Lock, []byte(tofuRegistry))
+	finish(p)
+	return p, nil
+}
+
+// changes reads the plan itself, without its states.
+func (a archive) changes() (*plan.Plan, error) {
+	message, err := a.read("tfplan")
 	if err != nil {
 		return nil, err
 	}
 	p, err := decodePlan(message)
+	if err == nil {
+		sortChanges(p.Changes) // while the states are still being read, which leaves finish nothing to move
+	}
+	return p, err
+}
+
+// states reads what the plan was made from.
+func (a archive) states() (snapshot *plan.Snapshot, prior, previous plan.State, err error) {
+	if snapshot, err = a.snapshot(); err != nil {
+		return nil, nil, nil, err
+	}
+	previousData, err := a.read("tfstate-prev")
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
-	if p.Snapshot, err = members.snapshot(); err != nil {
-		return nil, err
-	}
-	previous, err := members.read("tfstate-prev")
-	if err != nil {
-		return nil, err
-	}
-	if p.Prior, p.Previous, err = decodeStates(p.Snapshot.State, previous); err != nil {
-		return nil, err
-	}
-	p.Tofu = p.Tofu || bytes.Contains(p.Snapshot.Lock, []byte(tofuRegistry))
-	finish(p)
-	return p, nil
+	prior, previous, err = decodeStates(snapshot.State, previousData)
+	return snapshot, prior, previous, err
 }
 
 func (a archive) snapshot() (snapshot *plan.Snapshot, err error) {

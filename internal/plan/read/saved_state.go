@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -44,17 +45,19 @@ func decodeStates(priorData, previousData []byte) (prior, previous plan.State, e
 		group.Go(func() { before, beforeErr = stateInstances(previousData) })
 	}
 	after, err := stateInstances(priorData)
-	if group.Wait(); same {
-		before = after
-	}
+	group.Wait()
 	if err := cmp.Or(err, beforeErr); err != nil {
 		return nil, nil, err
 	}
-	prior, previous = make(plan.State, len(after)), make(plan.State, len(before))
+	prior = make(plan.State, len(after))
 	known := dependencies{}
 	for address, instance := range after {
 		prior[address] = instance.object(known)
 	}
+	if same {
+		return prior, maps.Clone(prior), nil
+	}
+	previous = make(plan.State, len(before))
 	for address, instance := range before {
 		if instance.equal(after[address]) {
 			previous[address] = prior[address]
@@ -75,7 +78,11 @@ func stateInstances(data []byte) (map[addr.Instance]*stateInstance, error) {
 	if file.Version != stateFormat {
 		return nil, refusal(fmt.Sprintf("this saved plan has state version %d, and only %d can be read; %s", file.Version, stateFormat, passJSON))
 	}
-	instances := map[addr.Instance]*stateInstance{}
+	count := 0
+	for _, stored := range file.Resources {
+		count += len(stored.Instances)
+	}
+	instances := make(map[addr.Instance]*stateInstance, count)
 	for _, stored := range file.Resources {
 		module, err := addr.ParseModule(stored.Module)
 		if err != nil {
