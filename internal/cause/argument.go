@@ -87,15 +87,12 @@ func (a *analyzer) differingArguments(ch *instanceChange) []*argument {
 
 func differingNames(before, after cty.Value) []string {
 	var names []string
-	for _, side := range []cty.Value{before, after} {
-		for key := range value.Members(side) {
-			if name, named := key.Name(); named && !value.Same(value.At(before, key), value.At(after, key)) {
-				names = append(names, name)
-			}
+	for _, name := range value.Names(before, after) {
+		if !value.Same(value.Attr(before, name), value.Attr(after, name)) {
+			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 // compare examines one argument. With thorough, ignored paths and unset ones count too.

@@ -60,8 +60,8 @@ func (a *analyzer) throughAnswer(l *link) []Reason {
 	old, current := a.Tracer.Answers(data)
 	if !old.IsNull() {
 		answer := a.answers[data].Change
-		l.fact = l.source.Path.String() + " was " + a.Secrets.Show(answer, l.source.Path, value.At(old, l.source.Path...)) +
-			", and is " + a.Secrets.Show(answer, l.source.Path, value.At(current, l.source.Path...))
+		l.fact = l.source.Path.String() + " was " + a.Secrets().Show(answer, l.source.Path, value.At(old, l.source.Path...)) +
+			", and is " + a.Secrets().Show(answer, l.source.Path, value.At(current, l.source.Path...))
 	}
 	return []Reason{{Cause: a.dataChanged(l.source, !old.IsNull())}}
 }

@@ -124,7 +124,7 @@ func (a *analyzer) throughLookup(ch *instanceChange, l *link) []Reason {
 	l.fact = attribute + " is unknown"
 	if !was.IsNull() {
 		answer := &plan.Change{Addr: data, Before: a.Plan.Previous[data], After: read.After}
-		l.fact += "; it was " + a.Secrets.Show(answer, l.source.Path, was)
+		l.fact += "; it was " + a.Secrets().Show(answer, l.source.Path, was)
 	}
 	if len(read.links) > 0 {
 		l.fact += ", and the plan keeps it for " + target.Addr.String()

@@ -82,7 +82,7 @@ func (a *analyzer) settleMismatches(ch *instanceChange, arg *argument, mismatche
 			m = before[at]
 		}
 		d := a.newDifference(ch, arg, m, applied)
-		d.suspects, d.observation = invert.OfMismatch(m), a.argumentObservation(ch, arg)
+		d.suspects, d.observation = a.inversions.OfMismatch(m), a.argumentObservation(ch, arg)
 		// What an earlier refresh stored is no cause beside what this one found.
 		if a.gather(d); !outside || slices.Contains([]Kind{Edit, MissingCommit}, decide(d.Difference)) {
 			if !a.explain(d, decide(d.Difference)) {
@@ -186,9 +186,9 @@ func (d *difference) place() hcl.Range { return d.ch.placeIn(d.written, d.arg.ol
 
 // clock is the call of plantimestamp that could by itself explain the difference, or nil.
 func (d *difference) clock() *trace.Source {
-	for _, suspect := range slices.Concat(d.suspects...) {
-		if suspect.Kind == invert.Clock {
-			return suspect.Source
+	for _, suspects := range d.suspects {
+		if at := slices.IndexFunc(suspects, func(s invert.Suspect) bool { return s.Kind == invert.Clock }); at >= 0 {
+			return suspects[at].Source
 		}
 	}
 	return nil

@@ -175,7 +175,7 @@ func (a *analyzer) recordOnly(result *Result) {
 				c.Evidence = append(c.Evidence, change.Addr.String()+" is gone")
 			case start.Path != nil:
 				c.Evidence = append(c.Evidence, start.Path.String()+" of "+change.Addr.String()+" was "+
-					a.Secrets.Show(change, start.Path, start.Configured)+", and is "+a.Secrets.Show(change, start.Path, start.Stored))
+					a.Secrets().Show(change, start.Path, start.Configured)+", and is "+a.Secrets().Show(change, start.Path, start.Stored))
 			}
 		}
 		if more := len(c.Starts) - maxRecorded; more > 0 {

@@ -204,7 +204,7 @@ func (a *analyzer) addition(ch *instanceChange, l *link, best *invert.Suspect, n
 // removal is worded from name, which is that of what is gone or of what held it.
 func (a *analyzer) removal(ch *instanceChange, l *link, best *invert.Suspect, name string) phrase {
 	switch {
-	case a.Secrets.HidesKey(best.Name) && name != best.Name:
+	case a.Secrets().HidesKey(best.Name) && name != best.Name:
 		return phrase{subject: strings.TrimSuffix(name, "."+best.Name), verb: "has lost a key"}
 	case best.Name != "" && (name == best.Name || strings.HasSuffix(name, "."+best.Name) || strings.HasSuffix(name, strconv.Quote(best.Name)+"]")):
 		return phrase{subject: name, verb: verbUnset}
@@ -223,7 +223,7 @@ func (a *analyzer) alteration(ch *instanceChange, l *link, best *invert.Suspect,
 	case old != cty.NilVal && old.IsNull():
 		return phrase{subject: name, verb: verbNew}
 	case old == cty.NilVal || !now.IsKnown() || best.At.Start.Line != best.Node.Range().End.Line && best.Kind == invert.Changed ||
-		a.Plan.Partial() && a.Secrets.Hides(ch.Change, l.path) || a.show(ch, l, best, old) == secret.Mask:
+		a.Plan.Partial() && a.Secrets().Hides(ch.Change, l.path) || a.show(ch, l, best, old) == secret.Mask:
 		return phrase{subject: name, verb: "has changed", unconfirmed: name + " differs from what was applied"}
 	case best.Node.IsKey():
 		return phrase{name, "had the key", a.show(ch, l, best, old), name + " takes the place of the key " + a.show(ch, l, best, old)}
@@ -262,13 +262,13 @@ func (a *analyzer) givenValue(variable string) cty.Value {
 
 // show renders a value that the suspect's line has or had.
 func (a *analyzer) show(ch *instanceChange, l *link, best *invert.Suspect, v cty.Value) string {
-	if best.Node.Sensitive() || strings.Contains(a.Secrets.Line(best.At.Filename, best.At.Start.Line), secret.Mask) ||
-		best.Kind == invert.Given && a.Secrets.HidesVariable(best.Name) {
+	if best.Node.Sensitive() || strings.Contains(a.Secrets().Line(best.At.Filename, best.At.Start.Line), secret.Mask) ||
+		best.Kind == invert.Given && a.Secrets().HidesVariable(best.Name) {
 		return secret.Mask
 	}
 	path := l.path
 	if path == nil {
 		path = plan.Attr("")
 	}
-	return a.Secrets.Show(ch.Change, path, v)
+	return a.Secrets().Show(ch.Change, path, v)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tfblame/tfblame/internal/graph"
 	"github.com/tfblame/tfblame/internal/identity"
 	"github.com/tfblame/tfblame/internal/index"
+	"github.com/tfblame/tfblame/internal/invert"
 	"github.com/tfblame/tfblame/internal/narrow"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/secret"
@@ -24,10 +25,11 @@ import (
 
 // Input is a plan and what is known around it.
 type Input struct {
-	Plan    *plan.Plan
-	Index   *index.Index
-	Facts   *facts.Facts
-	Secrets *secret.Masker
+	Plan  *plan.Plan
+	Index *index.Index
+	Facts *facts.Facts
+	// Secrets waits until they are found.
+	Secrets func() *secret.Masker
 	// Config, Graph and Tracer are all nil where there is no configuration.
 	Config *config.Config
 	Graph  *graph.Graph
@@ -94,10 +96,11 @@ type analyzer struct {
 	changes []*instanceChange
 	byAddr  map[addr.Instance]*instanceChange
 	// answers holds the data sources that were read while planning, once they are asked about.
-	answers   map[addr.Instance]*instanceChange
-	causes    map[causeKey]*Cause
-	questions []*narrow.Question
-	bodies    map[string]*hclsyntax.Body
+	answers    map[addr.Instance]*instanceChange
+	causes     map[causeKey]*Cause
+	questions  []*narrow.Question
+	inversions invert.Memo
+	bodies     map[string]*hclsyntax.Body
 
 	// renames maps a new address to the old one, and moved holds both.
 	renames map[addr.Instance]addr.Instance
@@ -139,7 +142,7 @@ type instanceChange struct {
 // Find explains every change of the plan.
 func Find(in Input) *Result {
 	a := &analyzer{
-		Input: in, byAddr: map[addr.Instance]*instanceChange{}, answers: map[addr.Instance]*instanceChange{},
+		Input: in, byAddr: make(map[addr.Instance]*instanceChange, len(in.Plan.Changes)), answers: map[addr.Instance]*instanceChange{},
 		causes: map[causeKey]*Cause{}, bodies: map[string]*hclsyntax.Body{},
 		renames: map[addr.Instance]addr.Instance{}, moved: map[addr.Instance]*Cause{}, slid: map[addr.Instance]Move{},
 		relabelled: map[*evidence.Revision]identity.Relabellings{},

@@ -76,6 +76,9 @@ func (a *analyzer) ask(ch *instanceChange, model link, observation *narrow.Obser
 	for _, question := range questions {
 		for _, question := range a.seeThroughAnswers(ch, model, question) {
 			l := model
+			if l.revision() != nil {
+				question = slices.Clone(question) // other instances may share it
+			}
 			for i := range question {
 				if touched(l.revision(), &question[i]) {
 					question[i].Weight *= factorTouched

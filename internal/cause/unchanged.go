@@ -49,7 +49,7 @@ func (r *Result) Masks(instance addr.Instance, path plan.Path) []Mask {
 	case n.Value().IsNull() && live.IsNull():
 		summary = "Neither the configuration nor the live object has " + path.String()
 	case len(trace.Mismatches(n, live, cty.NilVal)) > 0 && !n.Value().IsNull() && !value.IsCollection(live):
-		summary = "The provider takes the configured " + path.String() + " for the same as the live " + a.Secrets.Show(ch.Change, path, live)
+		summary = "The provider takes the configured " + path.String() + " for the same as the live " + a.Secrets().Show(ch.Change, path, live)
 	}
 	return []Mask{{path, summary, ch.place(path)}}
 }
@@ -61,8 +61,8 @@ func (a *analyzer) ignoring(ch *instanceChange, asked plan.Path) (masks []Mask) 
 		differs := !a.Plan.Partial() && slices.ContainsFunc(trace.Mismatches(n, live, cty.NilVal), func(m trace.Mismatch) bool { return m.Kind != trace.Unset && !m.Cosmetic() })
 		switch {
 		case differs || !n.Value().IsWhollyKnown() && !live.IsNull():
-			masks = append(masks, Mask{path, "ignore_changes keeps " + path.String() + " at " + a.Secrets.Show(ch.Change, path, live) +
-				", though the configuration gives " + a.Secrets.Show(ch.Change, path, n.Value()), at})
+			masks = append(masks, Mask{path, "ignore_changes keeps " + path.String() + " at " + a.Secrets().Show(ch.Change, path, live) +
+				", though the configuration gives " + a.Secrets().Show(ch.Change, path, n.Value()), at})
 		case asked != nil || a.Plan.Partial() || n.Value().IsNull() && !value.Empty(live):
 			masks = append(masks, Mask{path, "ignore_changes covers " + path.String() + ", so no edit of it reaches a plan", at})
 		}

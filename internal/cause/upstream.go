@@ -58,9 +58,9 @@ func (a *analyzer) remoteOutput(source *trace.Source) (upstream *Upstream, stack
 	}
 	backend, _ := value.Text(a.attribute(data, "backend"))
 	workspace, _ := value.Text(a.attribute(data, "workspace"))
-	upstream = &Upstream{State: a.Secrets.Redact(StateName(backend, workspace, settings)), Output: source.Path[1:2].String()}
+	upstream = &Upstream{State: a.Secrets().Redact(StateName(backend, workspace, settings)), Output: source.Path[1:2].String()}
 	file, _ := value.Text(value.Attr(settings, "path"))
-	switch file = a.Secrets.Redact(file); {
+	switch file = a.Secrets().Redact(file); {
 	case upstream.State != "":
 		return upstream, "at " + upstream.State
 	case file == "":

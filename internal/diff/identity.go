@@ -34,6 +34,9 @@ var vocabulary = sync.OnceValue(func() (v struct{ Names, Details, Objects []stri
 
 // fields returns those of the wanted members that an element sets. Documents spell them in any case.
 func fields(element cty.Value, wanted []string) []Field {
+	if !value.IsMapping(element) {
+		return nil
+	}
 	set := map[string]Field{}
 	for key, member := range value.Members(element) {
 		name, _ := key.Name()
@@ -84,6 +87,9 @@ var uuid = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^\d{1
 func Names(object cty.Value, own string) []Field {
 	var found []Field
 	for _, pattern := range append([]string{own}, vocabulary().Objects...) {
+		if head, _, _ := strings.Cut(pattern, "."); value.IsMapping(object) && value.Attr(object, head).IsNull() {
+			continue
+		}
 		field := Field{Value: object}
 		for name := range strings.SplitSeq(pattern, ".") {
 			if blocks := value.Elements(field.Value); len(blocks) == 1 {

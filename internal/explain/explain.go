@@ -2,6 +2,8 @@
 package explain
 
 import (
+	"sync"
+
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/check"
 	"github.com/tfblame/tfblame/internal/config"
@@ -43,25 +45,24 @@ type Analysis struct {
 	Borrowed bool
 
 	history *evidence.History
+	ahead   ahead
 }
 
 // Run finds the causes and the hazards of a plan.
 func Run(in Input) *Analysis {
-	go decodeAhead(in.Plan)
-	a := &Analysis{Input: in, Index: index.New(in.Plan, in.Facts), Secrets: secret.New(in.Config, in.Plan, in.Facts)}
-	if in.Base != nil {
-		a.Secrets.Earlier(in.Base.Config, in.Base.Plan)
-	}
-	a.Secrets.Earlier(nil, in.Earlier)
-	causes := cause.Input{Index: a.Index, Plan: in.Plan, Facts: in.Facts, Secrets: a.Secrets, Config: in.Config, Base: in.Base, Earlier: in.Earlier}
+	a := &Analysis{Input: in, Index: index.New(in.Plan, in.Facts)}
+	a.ahead = workAhead(in.Plan, a.Index, in.Facts)
+	secrets := sync.OnceValue(a.findSecrets)
+	causes := cause.Input{Index: a.Index, Plan: in.Plan, Facts: in.Facts, Secrets: secrets, Config: in.Config, Base: in.Base, Earlier: in.Earlier}
 	if in.Config != nil {
 		a.Graph, a.Tracer = graph.New(in.Config), trace.New(in.Config, in.Plan)
 		a.history = evidence.NewHistory(in.Checkout, in.Config, in.Plan, a.Index, in.Facts, a.Tracer)
-		a.history.OnFound(func(old *config.Config) { a.Secrets.Earlier(old, nil) })
+		a.history.OnFound(func(old *config.Config) { secrets().Earlier(old, nil) })
 		causes.Graph, causes.Tracer, causes.History = a.Graph, a.Tracer, a.history
 		causes.CoOwners = check.NewOwners(in.Config, in.Facts, a.Graph, a.Tracer).Of
 	}
 	a.Result = cause.Find(causes)
+	a.Secrets = secrets()
 	hazards := hazard.Input{Plan: in.Plan, Index: a.Index, Facts: in.Facts, Config: in.Config, Show: a.Secrets.Show, Redact: a.Secrets.Redact}
 	if in.Config != nil {
 		hazards.Planned = a.Tracer.Planned()
@@ -79,13 +80,11 @@ func Run(in Input) *Analysis {
 	return a
 }
 
-// decodeAhead does on another core what the analysis would do on first use.
-func decodeAhead(p *plan.Plan) {
-	for _, change := range p.Changes {
-		if change.Action != plan.NoOp {
-			change.Before.Value()
-			change.After.Value()
-			p.Previous[change.Addr].Value()
-		}
+func (a *Analysis) findSecrets() *secret.Masker {
+	secrets := a.ahead.secrets().Finish(a.Config, a.Index)
+	if a.Base != nil {
+		secrets.Earlier(a.Base.Config, a.Base.Plan)
 	}
+	secrets.Earlier(nil, a.Earlier)
+	return secrets
 }

@@ -25,6 +25,9 @@ func (r reporter) addRisks(changes []report.Change) {
 	for i, explained := range r.Changes {
 		change := explained.Change
 		changes[i].Identity = r.identity(finder, change)
+		if risky, judged := r.ahead.risky()[change]; judged && !risky && formerly[change.Addr] == nil {
+			continue
+		}
 		for _, found := range finder.Of(change, formerly[change.Addr]) {
 			causes := causesOf(explained, found.Path)
 			if !slices.ContainsFunc(causes, altersObject) {

@@ -131,9 +131,18 @@ func (r *Respelling) match(s Spelling) *Respelling {
 			return nil
 		}
 	}
+	// The exceptions come last, since their pattern takes longer than most comparisons.
+	if found := r.compare(written, stored, s.Owner); found != nil && !r.excepts(s.Argument) {
+		return found
+	}
+	return nil
+}
+
+// compare applies a rule on two texts.
+func (r *Respelling) compare(written, stored string, owner func(string) []cty.Value) *Respelling {
 	switch r.Rule {
 	case ruleAlias:
-		return r.resolved(written, stored, s.Owner)
+		return r.resolved(written, stored, owner)
 	case ruleReplace:
 		if r.Written.ReplaceAllString(written, r.Becomes) == stored {
 			return r
@@ -150,7 +159,11 @@ func (r *Respelling) covers(argument string) bool {
 	if r.Argument != "" {
 		return argument == r.Argument || strings.HasPrefix(argument, r.Argument+".") // a map's key
 	}
-	return allows(r.Only, argument) && (r.Except == nil || !r.Except.MatchString(argument))
+	return allows(r.Only, argument)
+}
+
+func (r *Respelling) excepts(argument string) bool {
+	return r.Argument == "" && r.Except != nil && r.Except.MatchString(argument)
 }
 
 func allows(pattern *regexp.Regexp, text string) bool {

@@ -36,7 +36,7 @@ func (f *Facts) NeverConverges(typeName, argument string, configured cty.Value, 
 		}
 	}
 	for _, trap := range f.Traps(typeName) {
-		if trap.covers(argument) && slices.ContainsFunc(candidates, trap.Written.MatchString) {
+		if trap.covers(argument) && !trap.excepts(argument) && slices.ContainsFunc(candidates, trap.Written.MatchString) {
 			return trap
 		}
 	}

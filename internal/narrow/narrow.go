@@ -88,12 +88,12 @@ func (s *solver) enter(question *Question) {
 	}
 	slices.SortStableFunc(suspects, func(a, b invert.Suspect) int { return cmp.Compare(untested(&b), untested(&a)) })
 	seen := map[identity]bool{}
-	question.Suspects = slices.Clone(slices.DeleteFunc(suspects, func(suspect invert.Suspect) bool {
+	question.Suspects = slices.DeleteFunc(suspects, func(suspect invert.Suspect) bool {
 		id := identify(&suspect)
 		again := seen[id]
 		seen[id] = true
 		return again
-	}))
+	})
 	for i := range question.Suspects {
 		suspect := &question.Suspects[i]
 		id := identify(suspect)

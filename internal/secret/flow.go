@@ -41,9 +41,9 @@ type flow struct {
 	forwarded bool
 }
 
-func newFlow(m *Masker) *flow {
+func newFlow(m *Masker, objects *index.Index) *flow {
 	return &flow{
-		Masker: m, index: index.New(m.plan, m.facts), read: map[hclsyntax.Expression]bool{}, holders: map[*config.Resource][]string{},
+		Masker: m, index: objects, read: map[hclsyntax.Expression]bool{}, holders: map[*config.Resource][]string{},
 		secrets: map[hcl.Range]bool{}, lines: map[string][]int{}, searched: map[*trace.Node]bool{}, attributes: map[attributeOf]bool{},
 		carriers: map[carrier]bool{}, carrying: map[*config.Resource][]string{}, followed: map[addr.Instance]bool{},
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
+	"github.com/tfblame/tfblame/internal/index"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
 )
@@ -44,25 +45,39 @@ type Masker struct {
 
 // New finds the secrets. The configuration and the plan may each be nil.
 func New(cfg *config.Config, p *plan.Plan, known *facts.Facts) *Masker {
-	return newMasker(cfg, p, known, newTexts(), map[string]bool{})
+	return SearchPlan(p, known).Finish(cfg, index.New(p, known))
 }
 
 // Earlier takes in the secrets of an earlier configuration or plan of the same stack, either of which
 // may be nil. It gives the Masker for that configuration's lines. What is secret in one is so in both.
 func (m *Masker) Earlier(cfg *config.Config, p *plan.Plan) *Masker {
-	return newMasker(cfg, p, m.facts, m.texts, m.variables)
+	return searchPlan(p, m.facts, m.texts, m.variables).Finish(cfg, index.New(p, m.facts))
 }
 
-func newMasker(cfg *config.Config, p *plan.Plan, known *facts.Facts, found *texts, variables map[string]bool) *Masker {
+// Pending is the part of New that needs the plan alone, and so can run beside other work on the configuration.
+type Pending struct{ masker *Masker }
+
+// SearchPlan finds the secrets that the plan shows to be such.
+func SearchPlan(p *plan.Plan, known *facts.Facts) Pending {
+	return searchPlan(p, known, newTexts(), map[string]bool{})
+}
+
+func searchPlan(p *plan.Plan, known *facts.Facts, found *texts, variables map[string]bool) Pending {
 	m := &Masker{
-		config: cfg, plan: p, facts: known, texts: found, variables: variables,
+		plan: p, facts: known, texts: found, variables: variables,
 		hidden: map[string]map[int]int{}, derived: map[addr.Instance][]addr.Path{},
 	}
 	if p != nil {
 		m.learnPlan()
 	}
-	if cfg != nil {
-		m.flow = newFlow(m)
+	return Pending{m}
+}
+
+// Finish follows the secrets through the configuration, which may be nil. objects is the plan's index.
+func (p Pending) Finish(cfg *config.Config, objects *index.Index) *Masker {
+	m := p.masker
+	if m.config = cfg; cfg != nil {
+		m.flow = newFlow(m, objects)
 		m.flow.run()
 	}
 	m.learnKeys()

@@ -14,6 +14,7 @@ import (
 
 // learnPlan collects the secrets that the plan shows to be such, with no help from the configuration.
 func (m *Masker) learnPlan() {
+	root := make(addr.Path, 0, 16) // with room for learnNamed to append to
 	for _, change := range slices.Concat(m.plan.Changes, m.plan.Drift) {
 		for _, path := range marks(change) {
 			m.learnBothSides(value.At(change.Before.Value(), path...), value.At(change.After.Value(), path...))
@@ -23,8 +24,8 @@ func (m *Masker) learnPlan() {
 			m.texts.add(change.ImportID)
 		}
 		if change.Action != plan.NoOp {
-			m.learnNamed(change.Addr.Resource, nil, change.Before.Value())
-			m.learnNamed(change.Addr.Resource, nil, change.After.Value())
+			m.learnNamed(change.Addr.Resource, root, change.Before.Value())
+			m.learnNamed(change.Addr.Resource, root, change.After.Value())
 		}
 	}
 	for _, state := range []plan.State{m.plan.Prior, m.plan.Previous} {

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -11,7 +13,7 @@ import (
 func (e *env) body(body *hclsyntax.Body, header hcl.Range) *Node {
 	b := &Collection{Named: true, Written: true, Block: true, header: header}
 	for name, attribute := range body.Attributes {
-		b.Entries = append(b.Entries, Entry{Name: name, lazy: func() *Node { return e.eval(attribute.Expr) }})
+		b.Entries = append(b.Entries, Entry{Name: name, lazy: func() *Node { return e.blockArgument(attribute) }})
 	}
 	byType := map[string][]*hclsyntax.Block{}
 	for _, block := range body.Blocks {
@@ -22,6 +24,26 @@ func (e *env) body(body *hclsyntax.Body, header hcl.Range) *Node {
 		b.Entries = append(b.Entries, Entry{Name: name, lazy: func() *Node { return e.blocks(blocks, header) }})
 	}
 	return e.collection(nil, b)
+}
+
+// blockArgument evaluates an argument once for all the instances of a block, if it names neither count nor each.
+func (e *env) blockArgument(attribute *hclsyntax.Attribute) *Node {
+	if e.outer != e.env || e.loops != nil || e.world.tracer.names(attribute.Expr, e.symbol) {
+		return e.eval(attribute.Expr)
+	}
+	return remember(e.module, attribute, func() *Node { return e.env.eval(attribute.Expr) })
+}
+
+// names reports whether an expression refers to the symbol.
+func (t *Tracer) names(expr hclsyntax.Expression, symbol string) bool {
+	roots, listed := t.roots[expr]
+	if !listed {
+		for _, traversal := range expr.Variables() {
+			roots = append(roots, traversal.RootName())
+		}
+		t.roots[expr] = roots
+	}
+	return slices.Contains(roots, symbol)
 }
 
 func (e *env) blocks(blocks []*hclsyntax.Block, parent hcl.Range) *Node {

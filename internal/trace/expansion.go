@@ -154,11 +154,14 @@ func (x *Expansion) Element(key addr.Key) *Node {
 func (m *module) repeated(meta *config.Meta, key addr.Key) *env {
 	switch {
 	case meta.Count != nil:
-		index := Fixed(value.OfKey(key))
-		if m.world.age == static && !m.expansion(meta).Known {
-			index = Fixed(cty.UnknownVal(cty.Number))
+		w := m.world
+		if w.age == static && !m.expansion(meta).Known {
+			return m.env.with("count", m.count(cty.UnknownVal(cty.Number)))
 		}
-		return m.env.with("count", m.env.collection(nil, &Collection{Named: true, Entries: []Entry{{Name: "index", node: index}}}))
+		if w.counts[key] == nil {
+			w.counts[key] = w.module(addr.Module{}).count(value.OfKey(key))
+		}
+		return m.env.with("count", w.counts[key])
 	case meta.ForEach != nil:
 		x, label := m.expansion(meta), Fixed(value.OfKey(key))
 		member := x.Element(key)
@@ -170,6 +173,11 @@ func (m *module) repeated(meta *config.Meta, key addr.Key) *env {
 		return m.env.with("each", m.env.pair(label, member))
 	}
 	return m.env
+}
+
+// count is the object behind count.
+func (m *module) count(index cty.Value) *Node {
+	return m.env.collection(nil, &Collection{Named: true, Entries: []Entry{{Name: "index", node: Fixed(index)}}})
 }
 
 // Label is the value that gives an instance its key.

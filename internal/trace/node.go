@@ -143,6 +143,11 @@ func (n *Node) IsBlocks() bool {
 	return n.Core.Collection != nil && n.Core.Collection.Block && !n.Core.Collection.Named
 }
 
+// IsArgument reports whether the value is an argument that was taken straight from a block's body.
+func (n *Node) IsArgument() bool {
+	return n.Op == OpPass && n.Expr == nil && n.Within != nil && n.Within.Op == OpCollection && n.Within.Collection.Block && n.Within.Collection.Named
+}
+
 // IsKey reports whether the value is written as the key of an object.
 func (n *Node) IsKey() bool {
 	_, isKey := n.Expr.(*hclsyntax.ObjectConsKeyExpr)

@@ -25,6 +25,7 @@ type Tracer struct {
 	constraints map[hclsyntax.Expression]cty.Type
 	listedSets  map[*Node]cty.Value
 	giving      map[hclsyntax.Expression]bool
+	roots       map[hclsyntax.Expression][]string
 	hashes      *checkedHashes
 	// present is set in the Tracer of an earlier configuration. It is the planned world of today's.
 	present *World
@@ -51,7 +52,8 @@ func newTracer(cfg *config.Config, p *plan.Plan, held *objects) *Tracer {
 		config: cfg, plan: p, functions: funcs.Table(cfg), objects: held,
 		documents: map[documentKey]hclsyntax.Expression{}, texts: map[string][]byte{},
 		constraints: map[hclsyntax.Expression]cty.Type{}, listedSets: map[*Node]cty.Value{},
-		giving: map[hclsyntax.Expression]bool{}, hashes: &checkedHashes{match: map[[2]string]bool{}},
+		giving: map[hclsyntax.Expression]bool{}, roots: map[hclsyntax.Expression][]string{},
+		hashes: &checkedHashes{match: map[[2]string]bool{}},
 	}
 }
 
@@ -88,7 +90,9 @@ type World struct {
 	renames map[addr.Instance]addr.Instance
 	vacated map[addr.Instance]bool // the old addresses among renames
 	modules map[addr.Module]*module
-	depth   int
+	// counts holds the object behind count for each index, which is the same in every block.
+	counts map[addr.Key]*Node
+	depth  int
 	// rendering holds the templates that are being evaluated, outermost first.
 	rendering []hclsyntax.Expression
 
@@ -105,7 +109,7 @@ const (
 )
 
 func (t *Tracer) world(age age) *World {
-	return &World{tracer: t, age: age, modules: map[addr.Module]*module{}}
+	return &World{tracer: t, age: age, modules: map[addr.Module]*module{}, counts: map[addr.Key]*Node{}}
 }
 
 // Planned is the new world: resources hold what the plan says they will.

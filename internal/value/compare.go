@@ -112,6 +112,9 @@ func Empty(v cty.Value) bool {
 
 // Document decodes a string that holds a JSON object or array.
 func Document(v cty.Value) (cty.Value, bool) {
+	if v.Type() != cty.String {
+		return Null, false
+	}
 	text, _ := Text(v)
 	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return Null, false

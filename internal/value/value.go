@@ -104,6 +104,22 @@ func Members(v cty.Value) iter.Seq2[addr.Key, cty.Value] {
 	}
 }
 
+// Names lists, in order, the names of the members that any of the values has.
+func Names(values ...cty.Value) []string {
+	names := make([]string, 0, 16)
+	for _, v := range values {
+		switch {
+		case !IsMapping(v):
+		case v.Type().IsObjectType():
+			names = slices.AppendSeq(names, maps.Keys(v.Type().AttributeTypes()))
+		default:
+			names = slices.AppendSeq(names, maps.Keys(v.AsValueMap()))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Elements returns the members of a sequence, and nil for any other value.
 func Elements(v cty.Value) []cty.Value {
 	if !IsSequence(v) {
