@@ -117,7 +117,7 @@ func TestEdits(t *testing.T) {
 			}
 			t.Run(c.name+"/"+name, func(t *testing.T) {
 				before := saved(c.before)
-				files, err := Apply(map[string][]byte{"main.tf": []byte(before)}, c.ops(before))
+				files, err := NewEditor(map[string][]byte{"main.tf": []byte(before)}).Apply(c.ops(before))
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -132,13 +132,13 @@ func TestEdits(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	const text = "resource \"a\" \"b\" {\n  name = \"x\"\n}\n"
 	sources := map[string][]byte{"main.tf": []byte(text), "main.tf.json": []byte("{}")}
-	if _, err := Apply(sources, []Op{Replace{at(text, `"x"`), "1"}, Remove{at(text, `name = "x"`)}}); !errors.Is(err, ErrOverlap) {
+	if _, err := NewEditor(sources).Apply([]Op{Replace{at(text, `"x"`), "1"}, Remove{at(text, `name = "x"`)}}); !errors.Is(err, ErrOverlap) {
 		t.Errorf("overlapping edits gave %v", err)
 	}
-	if _, err := Apply(sources, []Op{Replace{at(text, `"x"`), `"x`}}); err == nil {
+	if _, err := NewEditor(sources).Apply([]Op{Replace{at(text, `"x"`), `"x`}}); err == nil {
 		t.Error("an edit that breaks the syntax was made")
 	}
-	if _, err := Apply(sources, []Op{Remove{hcl.Range{Filename: "main.tf.json"}}}); err == nil {
+	if _, err := NewEditor(sources).Apply([]Op{Remove{hcl.Range{Filename: "main.tf.json"}}}); err == nil {
 		t.Error("a JSON file was edited")
 	}
 }

@@ -48,11 +48,6 @@ func NewEditor(sources map[string][]byte) *Editor {
 }
 
 // Apply makes the ops and returns the files that differ afterwards.
-func Apply(sources map[string][]byte, ops []Op) (map[string][]byte, error) {
-	return NewEditor(sources).Apply(ops)
-}
-
-// Apply makes the ops and returns the files that differ afterwards.
 func (e *Editor) Apply(ops []Op) (map[string][]byte, error) {
 	edited, err := e.edit(ops)
 	if err != nil {
