@@ -111,6 +111,9 @@ func (v *inverter) equality(a, b *trace.Node, wereEqual bool, trail *trace.Trail
 		switch {
 		case side.Op == trace.OpLiteral && side.IsNull():
 			continue
+		case wereEqual && side.Op != trace.OpLiteral && value.Same(side.Value(), other.Value()):
+			found = append(found, retyped(side, other.Value(), trail)...)
+			continue
 		case wereEqual && side.Op != trace.OpLiteral && typesClash(side.Value(), other.Value()):
 			continue
 		case wereEqual && other.Value().IsWhollyKnown():
@@ -129,6 +132,19 @@ func (v *inverter) equality(a, b *trace.Node, wereEqual bool, trail *trace.Trail
 		found = append(found, anyOf(factor, v.was(side, old, trail))...)
 	}
 	return either(nil, found...)
+}
+
+// retyped suspects a literal of having gained or lost its quotes, unless something on the way converts it.
+func retyped(n *trace.Node, old cty.Value, trail *trace.Trail) []Suspect {
+	for ; n.Op == trace.OpPass; n = n.Inner {
+		if trail = trail.Through(n); !n.Value().Type().Equals(n.Core.Value().Type()) {
+			return nil
+		}
+	}
+	if n.Op != trace.OpLiteral {
+		return nil
+	}
+	return []Suspect{changed(n, old, trail)}
 }
 
 // typesClash reports whether one value is a bool and the other a string or a number. No other value of either makes them equal.

@@ -22,6 +22,9 @@ const (
 // maxCompared bounds how many members of one collection are tried in turn.
 const maxCompared = 300
 
+// maxOutranked is the longest sorted list whose every member is suspected for the one that is picked from it.
+const maxOutranked = 16
+
 // An inverter runs a derivation backward from the value that it once gave, to the edits that
 // could lie between then and now.
 type inverter struct {
@@ -103,7 +106,7 @@ func (v *inverter) scalar(n *trace.Node, old cty.Value, trail *trace.Trail) []Al
 	}
 	var alternatives []Suspect
 	n, trail = v.descend(n, nil, old, trail, &alternatives)
-	return either(v.origin(n, old, trail), alternatives...)
+	return either(v.atCore(n, old, trail), alternatives...)
 }
 
 // descend follows passes down to the core. On the way it gathers the edits by which another value
@@ -117,6 +120,9 @@ func (v *inverter) descend(n *trace.Node, path addr.Path, old cty.Value, trail *
 		*found = append(*found, v.rechosen(n, path, old, trail)...)
 		if n.Within == nil {
 			continue
+		}
+		if len(path) == 0 && n.PickedByRank() {
+			*found = append(*found, v.outranked(n, old, trail)...)
 		}
 		if value.Empty(old) && !n.Missing() {
 			*found = append(*found, scaled(absenceFactor(old, path), v.admitted(n, trail))...)
@@ -156,6 +162,9 @@ func (v *inverter) rechosen(n *trace.Node, path addr.Path, old cty.Value, trail 
 		}
 		return 0
 	})
+	if c.Condition == nil && c.Other != nil && !value.Empty(old) && trace.Fits(c.Other().At(path...), old) {
+		found = append(found, v.unlisted(n, trail)...)
+	}
 	if c.Wraps && len(path) == 0 {
 		// The list may have been long enough for the index.
 		found = append(found, v.held(n.Within, loss{value: old}, trail)...)
@@ -163,6 +172,30 @@ func (v *inverter) rechosen(n *trace.Node, path addr.Path, old cty.Value, trail 
 	for _, skipped := range c.Skipped {
 		if !old.IsNull() {
 			found = append(found, slices.Concat(v.was(skipped.At(path...), old, trail)...)...)
+		}
+	}
+	return found
+}
+
+// unlisted finds the edits by which the key of a lookup, or of an index in try, matched nothing, so that the default was taken.
+func (v *inverter) unlisted(n *trace.Node, trail *trace.Trail) []Suspect {
+	for ; n.Op == trace.OpPass && trail.Through(n) == trail; n = n.Inner {
+		if c := n.Choice; c != nil && c.Selector != nil && c.Selector.Op != trace.OpLiteral && c.Selector.Known() {
+			return withoutOld(anyOf(factorUnlistedKey, v.was(c.Selector, probe(c.Selector.Value()), trail)))
+		}
+	}
+	return nil
+}
+
+// outranked finds the edits by which another member of a sorted list stood at the member's index.
+func (v *inverter) outranked(member *trace.Node, old cty.Value, trail *trace.Trail) []Suspect {
+	if member.Within.Len() > maxOutranked || member.IsCollection() {
+		return nil
+	}
+	var found []Suspect
+	for _, other := range member.Within.Members() {
+		if other.Key != member.Key {
+			found = append(found, anyOf(factorOutranked, v.was(other, old, trail))...)
 		}
 	}
 	return found
@@ -198,8 +231,8 @@ func (v *inverter) switched(n *trace.Node, trail *trace.Trail, rate func(option 
 	return found
 }
 
-// origin finds the edits at the core of a value.
-func (v *inverter) origin(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
+// atCore finds the edits at the place where a value is written or computed.
+func (v *inverter) atCore(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
 	switch n.Op {
 	case trace.OpLiteral, trace.OpCollection:
 		if n.Op == trace.OpCollection && (!n.Collection.Written || n.Expr == nil) {

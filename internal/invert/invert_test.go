@@ -44,6 +44,9 @@ func TestAnEditInALongTextLiesOnItsOwnLine(t *testing.T) {
 		{"n = 1\nv = <<-EOT\n  one\n  ‹a¦b›\n  ${local.n}\nEOT", "changed 4"},
 		{"v = <<-EOT\n  %{if true~}\n  one\n  ‹a¦b›\n  %{endif~}\nEOT", "changed 4"},
 		{"v = <<-EOT\n  %{for n in [1, 2]~}\n  one ${n}\n  %{endfor~}\n  two\n  ‹a¦b›\nEOT", "changed 6"},
+		{"l = [\"a\", \"b\"]\nv = <<-EOT\n  %{for n in local.l~}\n  server ${n}\n  weight ‹1¦2›\n  %{endfor~}\nEOT", "changed 5"},
+		{"l = [\n\"a\", ‹\"c\", ¦›\"b\"]\nv = <<EOT\n%{for n in local.l~}\nhost ${n}\n%{endfor~}\nEOT", `removed 1 was "c"`},
+		{"n = \"x\"\nv = <<EOT\nname ${local.n}\n‹gone\n¦›last\nEOT", "changed 4"},
 		{"v = file(\"f.txt\")\n--\n-- f.txt --\none\n‹a¦b›\nthree", "changed f.txt:2"},
 		{"v = yamldecode(file(\"f.yaml\")).b\n--\n-- f.yaml --\na: 1\nb: ‹2¦3›", "changed f.yaml:2 was 2"},
 	})
@@ -57,6 +60,10 @@ func TestChoices(t *testing.T) {
 		{"env = \"‹prod¦dev›\"\nv = local.env == \"prod\" ? 3 : 1", `changed 1 was "prod"`},
 		{"env = \"‹dev¦prod›\"\nv = local.env == \"prod\" ? 3 : 1", "changed 1"},
 		{"on = false\nsmall = \"‹b¦a›\"\nv = local.on == \"true\" ? \"b\" : local.small", `changed 2 was "b"`},
+		{"n = ‹1¦\"1\"›\nsmall = \"s\"\nv = local.n == 1 ? \"l\" : local.small", "changed 1 was 1"},
+		{"on = ‹\"true\"¦true›\nsmall = \"s\"\nv = local.on == \"true\" ? \"l\" : local.small", `changed 1 was "true"`},
+		{"k = \"‹qa¦dev›\"\nm = { dev = 1 }\nn = { dev = 2 }\nv = [lookup(local.m, local.k, 5), try(local.n[local.k], 6)]", "changed 1"},
+		{"k = \"dev\"\nm = { ‹¦dev = 1› }\nv = lookup(local.m, local.k, 5)", "changed 2 was 5"},
 		{"k = \"‹a¦b›\"\nm = { a = 1, b = 2 }\nv = local.m[local.k]", `changed 1 was "a"`},
 		{"m = {\n‹¦a = 1›\n}\nv = lookup(local.m, \"a\", 5)", "changed 2 was 5"},
 		{"m = { ‹a = 1¦› }\nv = try(local.m.a, 5)", "changed 2 was 1"},
@@ -78,8 +85,26 @@ func TestShapes(t *testing.T) {
 		{"on = ‹true¦false›\nv = concat([\"a\", \"b\"], local.on ? [\"c\"] : [])", "changed 1 was true"},
 		{"x = \"‹c¦›\"\nv = compact([\"a\", \"b\", local.x])", `changed 1 was "c"`},
 		{"n = ‹3¦2›\nv = slice([\"a\", \"b\", \"c\"], 0, local.n)", "changed 1 was 3"},
+		{"o = ‹null¦{ id = 1 }›\nv = local.o[*].id", "changed 1 was null"},
+		{"l = [\n\"‹a¦z›\",\n\"k\"]\nv = { first = sort(local.l)[0], all = local.l }", `changed 2 was "a"`},
+		{"l = [\n‹9¦200›,\n20]\nv = { least = tolist(toset(local.l))[0], all = local.l }", "changed 2 was 9"},
 		{"n = ‹2¦3›\nv = range(local.n)", "changed 1 was 2"},
 		{"s = toset([\n{ n = \"web\", s = \"l\" },\n{ n = \"api\", s = \"‹s¦m›\" },\n])\nv = tolist(local.s)[0].s", `changed 3 was "s"`},
+	})
+}
+
+func TestAnElementThatMovesToAnotherGroupIsOneEdit(t *testing.T) {
+	users := func(old, now string) string {
+		return "l = [\n{ n = \"ann\", r = \"dev\" },\n{ n = \"bob\",\nr = \"‹" + old + "¦" + now + "›\" },\n{ n = \"cy\", r = \"ops\" }]\n"
+	}
+	const names, whole = "v = { for u in local.l : u.r => u.n... }", "v = { for u in local.l : u.r => u... }"
+	check(t, []example{
+		{users("dev", "ops") + names, `changed 4; changed 4 was "dev"`},
+		{users("dev", "qa") + names, `changed 4; changed 4 was "dev"`},
+		{users("qa", "ops") + names, `changed 4; changed 4 was "qa"`},
+		{users("dev", "ops") + whole, `changed 4; changed 4 was "dev"`},
+		{"l = [\n{ n = \"ann\", r = \"dev\" },\n‹¦{ n = \"bob\", r = \"dev\" }›]\n" + names, "added 3"},
+		{"l = [\n{ n = \"ann\", r = \"dev\" },\n‹{ n = \"bob\", r = \"qa\" }¦›]\n" + names, "removed 1"},
 	})
 }
 

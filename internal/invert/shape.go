@@ -90,7 +90,7 @@ func (v *inverter) admitted(member *trace.Node, trail *trace.Trail) []Suspect {
 		if !n.IsCollection() || n.Op == trace.OpFixed {
 			return nil
 		}
-		return slices.Concat(v.origin(n, value.With(n.Value(), addr.Path{member.Key}, cty.NilVal), trail)...)
+		return slices.Concat(v.atCore(n, value.With(n.Value(), addr.Path{member.Key}, cty.NilVal), trail)...)
 	}
 	i, ok := n.Collection.Find(member.Key)
 	if !ok || v.spent() {
@@ -104,8 +104,13 @@ func (v *inverter) admitted(member *trace.Node, trail *trace.Trail) []Suspect {
 	if s.Guard != nil {
 		found = append(found, slices.Concat(v.was(s.Guard, cty.False, trail)...)...)
 	}
-	if s.Label != nil && s.Label.Core.Op != trace.OpFixed && (b.Rekeyed || b.Written && s.Label.Op != trace.OpLiteral) {
+	if s.Label != nil && b.Grouped != nil {
+		found = append(found, anyOf(factorRegrouped, v.was(s.Label, cty.NilVal, trail))...)
+	} else if s.Label != nil && s.Label.Core.Op != trace.OpFixed && (b.Rekeyed || b.Written && s.Label.Op != trace.OpLiteral) {
 		found = append(found, anyOf(factorVague, v.was(s.Label, cty.NilVal, trail))...)
+	}
+	if b.Wrapped != nil {
+		found = append(found, slices.Concat(v.scalar(b.Wrapped, value.Null, trail)...)...)
 	}
 	for _, from := range append(slices.Clip(s.Factors), s.From) {
 		found = append(found, v.absent(from, trail)...)
@@ -198,7 +203,7 @@ func (v *inverter) heldByValue(n *trace.Node, lost loss, trail *trace.Trail) []S
 	if member == cty.NilVal {
 		member = standIn(n)
 	}
-	found := slices.Concat(v.origin(n, value.With(n.Value(), addr.Path{key}, member), trail)...)
+	found := slices.Concat(v.atCore(n, value.With(n.Value(), addr.Path{key}, member), trail)...)
 	for i := range found {
 		found[i].Exact = found[i].Exact && lost.value != cty.NilVal
 	}
@@ -225,6 +230,7 @@ func (v *inverter) heldByCollection(n *trace.Node, lost loss, trail *trace.Trail
 			found = append(found, anyOf(factorOtherDropped, v.was(s.Guard, cty.True, trail))...)
 		}
 	}
+	found = append(found, v.regrouped(b, lost, trail)...)
 	for _, base := range b.Bases[:min(len(b.Bases), maxCompared)] {
 		found = append(found, v.held(base, lossIn(n, lost), trail)...)
 	}
@@ -233,6 +239,37 @@ func (v *inverter) heldByCollection(n *trace.Node, lost loss, trail *trace.Trail
 			found = append(found, slices.Concat(v.was(input, cty.NumberIntVal(int64(len(b.Entries)+1)), trail)...)...)
 		} else {
 			found = append(found, v.nudged(input, 1, trail)...)
+		}
+	}
+	return found
+}
+
+// regrouped finds the edits by which an element of another group was in this one, or in the group that is lost.
+func (v *inverter) regrouped(b *trace.Collection, lost loss, trail *trace.Trail) []Suspect {
+	if len(b.Grouped) == 0 {
+		return nil
+	}
+	group, named := lost.key.Name()
+	members := []cty.Value{lost.value}
+	switch {
+	case !b.Named:
+		group = b.Entries[0].Name
+	case !named:
+		return nil
+	case lost.value != cty.NilVal:
+		members = value.Elements(lost.value)
+	}
+	var found []Suspect
+	for i := range b.Grouped[:min(len(b.Grouped), maxCompared)] {
+		entry := &b.Grouped[i]
+		// An element that is grouped whole holds its key too, which then differs.
+		wasMember := func(member cty.Value) bool {
+			return member == cty.NilVal || !slices.ContainsFunc(trace.ExactMismatches(entry.Value(), member), func(m trace.Mismatch) bool {
+				return m.Node.Core != entry.Label.Core
+			})
+		}
+		if entry.Name != group && slices.ContainsFunc(members, wasMember) {
+			found = append(found, anyOf(factorRegrouped, v.was(entry.Label, cty.StringVal(group), trail))...)
 		}
 	}
 	return found

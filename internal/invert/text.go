@@ -87,6 +87,10 @@ func (v *inverter) align(parts []*trace.Node, texts []string, old string, trail 
 		return append(v.align(parts[:anchor], texts[:anchor], old[:at], trail),
 			v.align(parts[anchor+1:], texts[anchor+1:], old[at+len(texts[anchor]):], trail)...)
 	}
+	// The text of a for directive differs in every turn, so it is the parts of the turns that are still there.
+	if finer := spliced(parts); len(finer) > len(parts) {
+		return v.template(finer, old, trail)
+	}
 	var found []Suspect
 	for _, part := range parts {
 		found = append(found, anyOf(partFactor(part), v.was(part, cty.NilVal, trail))...)
@@ -94,14 +98,36 @@ func (v *inverter) align(parts []*trace.Node, texts []string, old string, trail 
 	return either(nil, found...)
 }
 
+// spliced puts the parts of each inner template in its place.
+func spliced(parts []*trace.Node) []*trace.Node {
+	var finer []*trace.Node
+	for _, part := range parts {
+		if part.Core.Function == trace.TemplateCall {
+			finer = append(finer, part.Core.Inputs...)
+		} else {
+			finer = append(finer, part)
+		}
+	}
+	return finer
+}
+
 func (v *inverter) part(part *trace.Node, old string, trail *trace.Trail) []Alternatives {
 	questions := v.was(part, cty.StringVal(old), trail)
 	for _, question := range questions {
 		for i := range question {
 			question[i].Weight *= partFactor(part)
+			if part.Op != trace.OpLiteral && part.Core == question[i].Node && gainsLines(part, old) {
+				question[i].Weight *= factorHeldLines
+			}
 		}
 	}
 	return questions
+}
+
+// gainsLines reports whether a text of one line would have had several.
+func gainsLines(part *trace.Node, old string) bool {
+	text, _ := part.Text()
+	return text != "" && !strings.Contains(text, "\n") && strings.Contains(old, "\n")
 }
 
 func (v *inverter) joined(separator, list *trace.Node, old string, trail *trace.Trail) []Alternatives {
@@ -149,9 +175,27 @@ func (v *inverter) joined(separator, list *trace.Node, old string, trail *trace.
 		}
 	}
 	if prefix, suffix := value.SharedEnds(current, old); prefix+suffix == len(current) {
-		reshaped = append(reshaped, scaled(factorLostFromJoin, v.held(list, loss{}, trail))...)
+		reshaped = append(reshaped, scaled(factorLostFromJoin, v.held(list, loss{value: lostFromJoin(texts, glue, old)}, trail))...)
 	}
 	return either(v.template(parts, old, trail), append(reshaped, anyOf(factorVague, v.was(separator, cty.NilVal, trail))...)...)
+}
+
+// lostFromJoin is the one more member with which the texts join into old, or cty.NilVal.
+func lostFromJoin(texts []string, glue, old string) cty.Value {
+	current := strings.Join(texts, glue) + glue
+	old += glue
+	prefix, _ := value.SharedEnds(current, old)
+	start := 0
+	for _, text := range texts {
+		if start+len(text)+len(glue) > prefix {
+			break
+		}
+		start += len(text) + len(glue)
+	}
+	if lost, ok := strings.CutSuffix(old[start:], glue+current[start:]); ok {
+		return cty.StringVal(lost)
+	}
+	return cty.NilVal
 }
 
 // separatorIn finds what joins the very same texts into old.

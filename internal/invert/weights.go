@@ -21,6 +21,7 @@ const (
 	factorConfirmed   = 1.3 // it holds the old value, which is hardly chance
 	factorPlausible   = 1.0 // it fits, but only as an empty value or a longer list fits anything
 	factorOtherLength = 0.8 // it is a list that lacks the new element, though it may differ in more
+	factorUnlistedKey = 0.9 // the default holds the old value, but a table gains a row sooner than its key changes
 	factorVague       = 0.3 // nothing speaks for or against it
 )
 
@@ -33,19 +34,22 @@ const (
 
 // Factors for the members of collections.
 const (
-	factorWasEmpty     = 0.8 // the old value was empty and not null, so the member was more likely there than not
-	factorNewParent    = 0.7 // a whole new collection is a larger edit than one new member
-	factorWasBlank     = 0.6 // the member was there but blank, so that compact or a set dropped it
-	factorOffByOne     = 0.8 // a bound of slice was one off, which is only a guess at its old value
-	factorOtherDropped = 0.7 // the condition let in an element that is not seen to be the lost one
-	factorEarlyElement = 0.5 // a list grew, and people add at its end
-	factorHasDynamic   = 0.3 // beside a dynamic block, it is sooner that one that shrank than a written one that went
-	factorNeighbour    = 1.2 // this list holds the element most like the lost one
+	factorWasEmpty     = 0.8  // the old value was empty and not null, so the member was more likely there than not
+	factorNewParent    = 0.7  // a whole new collection is a larger edit than one new member
+	factorWasBlank     = 0.6  // the member was there but blank, so that compact or a set dropped it
+	factorOffByOne     = 0.8  // a bound of slice was one off, which is only a guess at its old value
+	factorOtherDropped = 0.7  // the condition let in an element that is not seen to be the lost one
+	factorEarlyElement = 0.5  // a list grew, and people add at its end
+	factorHasDynamic   = 0.3  // beside a dynamic block, it is sooner that one that shrank than a written one that went
+	factorRegrouped    = 0.75 // an element was in another group: below a new or a lost one, until it explains both groups
+	factorOutranked    = 0.8  // another member of a sorted list held the old value, and has moved from that index
+	factorNeighbour    = 1.2  // this list holds the element most like the lost one
 )
 
 // Factors for texts and functions.
 const (
 	factorTemplateText  = 0.8 // the text between interpolations is edited less than what they insert
+	factorHeldLines     = 0.4 // a one-line string seldom had several, so the lines were sooner the template's own
 	factorHeldSeparator = 0.7 // a member that holds join's separator is rarer than one more member
 	factorLostFromJoin  = 1.2 // the old text is the new one with a piece more, just as a lost member would leave it
 	factorLaterArgument = 0.9 // where several arguments of a call would do, the first is mostly the data and the rest settings

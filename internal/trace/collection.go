@@ -31,6 +31,10 @@ type Collection struct {
 	Rekeyed bool    // a member's key says nothing of its key in the base
 	Dropped []Entry // members of a base that a condition left out
 	Inputs  []*Node // other values that decide the shape
+	// Grouped is set on the result of a for expression that groups, and on each group. It has an entry for every element.
+	Grouped []Entry
+	// Wrapped is the single value of which a splat made a list. Had it been null, the list would be empty.
+	Wrapped *Node
 	// instances is set where the members are the instances of a resource.
 	instances *Source
 }

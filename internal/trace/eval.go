@@ -208,7 +208,7 @@ func (e *env) traverse(expr hclsyntax.Expression, n *Node, steps hcl.Traversal) 
 // required is Member where a missing member is an error.
 func (n *Node) required(key addr.Key) *Node {
 	member := n.Member(key)
-	if member.Missing() {
+	if member.indexed = true; member.Missing() {
 		member.value, member.Core.value = value.Unknown, value.Unknown
 		member.Core.marked(failed)
 		member.marked(failed)
@@ -244,7 +244,7 @@ func (e *env) index(expr hclsyntax.Expression, collection, selector *Node) *Node
 
 // selected records that a computed key picked the member.
 func (e *env) selected(expr hclsyntax.Expression, member, selector *Node) *Node {
-	member.Expr, member.in, member.Choice = expr, e.module, &Choice{Selector: selector}
+	member.Expr, member.in, member.Choice, member.indexed = expr, e.module, &Choice{Selector: selector}, true
 	return member.marked(selector.marks() & inherited)
 }
 

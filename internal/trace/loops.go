@@ -56,7 +56,7 @@ func (e *env) forExpr(expr *hclsyntax.ForExpr) *Node {
 	case !known:
 		return e.opaque(expr, append(b.parts(), collection)...)
 	case expr.Group:
-		b.Entries = e.group(expr, b)
+		b.Entries, b.Grouped = e.group(expr, b), b.Entries
 	}
 	count := len(b.Entries)
 	n := e.collection(expr, b)
@@ -104,7 +104,7 @@ func (e *env) group(expr *hclsyntax.ForExpr, all *Collection) []Entry {
 	var entries []Entry
 	for _, s := range all.Entries {
 		if groups[s.Name] == nil {
-			groups[s.Name] = &Collection{Bases: all.Bases, Rekeyed: true}
+			groups[s.Name] = &Collection{Bases: all.Bases, Rekeyed: true, Grouped: all.Entries}
 			entries = append(entries, s)
 		}
 		groups[s.Name].Entries = append(groups[s.Name].Entries, s)
@@ -129,7 +129,7 @@ func (e *env) splat(expr *hclsyntax.SplatExpr) *Node {
 	case source.IsNull():
 		return e.collection(expr, &Collection{Inputs: []*Node{source}})
 	case !source.IsSequence():
-		return e.collection(expr, &Collection{Entries: []Entry{{node: each(source)}}})
+		return e.collection(expr, &Collection{Entries: []Entry{{node: each(source)}}, Wrapped: source})
 	}
 	b := &Collection{Bases: []*Node{source}}
 	for _, member := range source.Members() {

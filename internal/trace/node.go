@@ -27,6 +27,8 @@ type Node struct {
 	retyped bool
 	// steady marks a date or a comparison that is made from the time of the plan.
 	steady bool
+	// indexed marks a member that an expression asks for by its key, as opposed to one that a loop comes to.
+	indexed bool
 
 	value cty.Value // in a collection or a pass, cty.NilVal until it is asked for
 	Expr  hclsyntax.Expression

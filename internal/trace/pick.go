@@ -132,6 +132,7 @@ func (e *env) lookup(expr hclsyntax.Expression, args []*Node) *Node {
 		}
 		return fallback.marked(collection.own & untyped)
 	}
+	member.Choice.Other = func() *Node { return args[2] }
 	return member
 }
 

@@ -11,6 +11,19 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
+// PickedByRank reports whether n was taken by its index from a list, such as a sorted one, whose members'
+// values decide their order. An edit to any other member can then put another value at that index.
+func (n *Node) PickedByRank() bool {
+	if !n.indexed || n.Within == nil || !n.Within.IsSequence() {
+		return false
+	}
+	b := n.Within.Core.Collection
+	for b != nil && !b.ByValue && len(b.Bases) == 1 {
+		b = b.Bases[0].Core.Collection // tolist and the like keep the order
+	}
+	return b != nil && b.ByValue
+}
+
 // dropRepeats keeps the first of the members that are equal.
 func (b *Collection) dropRepeats() {
 	seen := map[string]bool{}
