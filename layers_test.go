@@ -11,13 +11,13 @@ import (
 const internalPrefix = "github.com/tfblame/tfblame/internal/"
 
 // layers is the order in which data flows. A package may import only those of earlier layers, and
-// those before it in its own. One that is not listed is held to the rule through its importers.
+// those before it in its own. The table in docs/architecture.md has the same order.
 var layers = [][]string{
 	{"addr", "value"},
 	{"plan", "plan/read", "config", "funcs", "terragrunt", "facts", "index", "lifecycle", "graph", "history"},
 	{"trace", "invert", "narrow"},
 	{"secret", "evidence", "identity", "purpose"},
-	{"check", "cause", "hazard", "keptdrift"},
+	{"check", "cause", "hazard", "keptdrift", "diff", "risk"},
 	{"report", "explain"},
 	{"trial", "fix/edit", "fix", "compare", "fleet", "callers", "repro"},
 	{"cli"},
