@@ -71,7 +71,7 @@ func (s *checker) respelled(v view, possibilities iter.Seq[trace.Possibility], t
 		if o.block == nil || o.role != trace.Verbatim {
 			continue
 		}
-		from := facts.Origin{Type: o.block.Addr.Type, Attribute: o.Path.Pattern()}
+		from := facts.SourceAttribute{Type: o.block.Addr.Type, Attribute: o.Path.Pattern()}
 		if o.block.Addr.Mode == addr.Data {
 			from.Type = "data." + from.Type
 		}

@@ -159,21 +159,21 @@ func TestRespelledTakesAnyValues(t *testing.T) {
 func TestNeverConvergesByOrigin(t *testing.T) {
 	for _, c := range []struct {
 		typeName, argument string
-		origin             Origin
+		from               SourceAttribute
 		trap               bool
 		moveTo             string
 	}{
-		{"aws_ebs_volume", "kms_key_id", Origin{"aws_kms_alias", "arn"}, true, ""},
-		{"aws_ebs_volume", "kms_key_id", Origin{"aws_kms_alias", "target_key_arn"}, false, ""},
-		{"aws_ebs_volume", "kms_key_id", Origin{"aws_kms_key", "arn"}, false, ""},
-		{"aws_instance", "root_block_device.kms_key_id", Origin{"aws_kms_key", "key_id"}, true, ""},
-		{"aws_instance", "security_groups", Origin{"aws_security_group", "id"}, true, "vpc_security_group_ids"},
-		{"aws_instance", "security_groups", Origin{"aws_security_group", "name"}, false, ""},
-		{"aws_lb", "security_groups", Origin{"aws_security_group", "id"}, false, ""},
-		{"aws_route", "gateway_id", Origin{"aws_nat_gateway", "id"}, true, "nat_gateway_id"},
-		{"aws_route", "gateway_id", Origin{"aws_internet_gateway", "id"}, false, ""},
+		{"aws_ebs_volume", "kms_key_id", SourceAttribute{"aws_kms_alias", "arn"}, true, ""},
+		{"aws_ebs_volume", "kms_key_id", SourceAttribute{"aws_kms_alias", "target_key_arn"}, false, ""},
+		{"aws_ebs_volume", "kms_key_id", SourceAttribute{"aws_kms_key", "arn"}, false, ""},
+		{"aws_instance", "root_block_device.kms_key_id", SourceAttribute{"aws_kms_key", "key_id"}, true, ""},
+		{"aws_instance", "security_groups", SourceAttribute{"aws_security_group", "id"}, true, "vpc_security_group_ids"},
+		{"aws_instance", "security_groups", SourceAttribute{"aws_security_group", "name"}, false, ""},
+		{"aws_lb", "security_groups", SourceAttribute{"aws_security_group", "id"}, false, ""},
+		{"aws_route", "gateway_id", SourceAttribute{"aws_nat_gateway", "id"}, true, "nat_gateway_id"},
+		{"aws_route", "gateway_id", SourceAttribute{"aws_internet_gateway", "id"}, false, ""},
 	} {
-		got := Builtin().NeverConverges(c.typeName, c.argument, cty.DynamicVal, c.origin)
+		got := Builtin().NeverConverges(c.typeName, c.argument, cty.DynamicVal, c.from)
 		if (got != nil) != c.trap || got != nil && got.MoveTo != c.moveTo {
 			t.Errorf("%+v: got %+v", c, got)
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/tfblame/tfblame/internal/value"
 )
 
-// Origin is the attribute of a resource or data source from which a value is taken whole.
-type Origin struct{ Type, Attribute string }
+// SourceAttribute is the attribute of a resource or data source from which a value is taken whole.
+type SourceAttribute struct{ Type, Attribute string }
 
 // Shape shows what an attribute's values look like, so that one can be judged before it is known.
 type Shape struct {
@@ -25,12 +25,12 @@ func (f *Facts) Traps(typeName string) []*Respelling {
 }
 
 // NeverConverges returns the fact by which the value, or an element of it, will differ on every
-// plan, or nil. Origins say where a value that is not known comes from.
-func (f *Facts) NeverConverges(typeName, argument string, configured cty.Value, origins ...Origin) *Respelling {
+// plan, or nil. The sources say where a value that is not known comes from.
+func (f *Facts) NeverConverges(typeName, argument string, configured cty.Value, sources ...SourceAttribute) *Respelling {
 	candidates := texts(plain(configured))
-	for _, origin := range origins {
-		for _, shape := range f.shapes(origin.Type) {
-			if shape.Attribute == origin.Attribute {
+	for _, source := range sources {
+		for _, shape := range f.shapes(source.Type) {
+			if shape.Attribute == source.Attribute {
 				candidates = append(candidates, shape.Sample)
 			}
 		}

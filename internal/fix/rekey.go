@@ -225,10 +225,10 @@ func (s *stack) rekeyFamily(f *family) *Candidate {
 	moved := map[slot]bool{}
 	for _, in := range s.instancesOfSource(f.module) {
 		keys, _ := s.keys(f, in)
-		search := &originSearch{s, f, in, keys, occupants}
-		origins, refusal := search.origins()
+		search := &oldIndexSearch{s, f, in, keys, occupants}
+		oldIndexes, refusal := search.oldIndexes()
 		if refusal == "" {
-			refusal = search.leftBehind(origins)
+			refusal = search.leftBehind(oldIndexes)
 		}
 		if c.refusal = cmp.Or(c.refusal, refusal); refusal != "" {
 			continue
@@ -236,7 +236,7 @@ func (s *stack) rekeyFamily(f *family) *Candidate {
 		for _, name := range names {
 			members[addr.Declaration{In: in, Name: name}] = true
 			for index, key := range keys {
-				old := slot{in, name, origins[name][index]}
+				old := slot{in, name, oldIndexes[name][index]}
 				if here := (slot{in, name, index}); s.renamedInto(occupants[here]) {
 					// Another moved block brings the object to its index, and Terraform follows the chain.
 					old = here

@@ -10,9 +10,9 @@ import (
 
 // leftBehind refuses where a member reads, by its own index, a counted block that is neither in the
 // family nor sliding by itself. An element that slid would then get its neighbour's value for good.
-func (o *originSearch) leftBehind(origins map[string][]int) (refusal string) {
+func (o *oldIndexSearch) leftBehind(oldIndexes map[string][]int) (refusal string) {
 	follows := map[addr.Declaration]bool{}
-	for name := range origins {
+	for name := range oldIndexes {
 		follows[addr.Declaration{In: o.in, Name: name}] = true
 	}
 	for _, c := range o.Causes {
@@ -23,7 +23,7 @@ func (o *originSearch) leftBehind(origins map[string][]int) (refusal string) {
 		}
 	}
 	for _, m := range o.family.members {
-		for index, from := range origins[m.name] {
+		for index, from := range oldIndexes[m.name] {
 			if from == index || from == newcomer {
 				continue
 			}
@@ -38,7 +38,7 @@ func (o *originSearch) leftBehind(origins map[string][]int) (refusal string) {
 }
 
 // readByIndex returns a resource of which an instance reads the one at its index and not the one at its old index, or nil.
-func (o *originSearch) readByIndex(instance addr.Instance, name string, index, old int, follows map[addr.Declaration]bool) *addr.Resource {
+func (o *oldIndexSearch) readByIndex(instance addr.Instance, name string, index, old int, follows map[addr.Declaration]bool) *addr.Resource {
 	body := o.world.Body(instance)
 	if body == nil {
 		return nil
@@ -71,6 +71,6 @@ func (o *originSearch) readByIndex(instance addr.Instance, name string, index, o
 }
 
 // occupied reports whether the block has an object in the slot.
-func (o *originSearch) occupied(sl slot, block addr.Resource) bool {
+func (o *oldIndexSearch) occupied(sl slot, block addr.Resource) bool {
 	return slices.ContainsFunc(o.Index.Instances(block.Static()), func(c *plan.Change) bool { return exists(c) && slices.Contains(slots(c.Addr), sl) })
 }

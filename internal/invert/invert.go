@@ -99,7 +99,7 @@ func (v *inverter) was(n *trace.Node, old cty.Value, trail *trace.Trail) []Alter
 	return v.each(trace.ExactMismatches(n, old), trail)
 }
 
-// scalar is was for a value that is taken as a whole.
+// scalar does the job of was for a value that is taken as a whole.
 func (v *inverter) scalar(n *trace.Node, old cty.Value, trail *trace.Trail) []Alternatives {
 	if v.spent() {
 		return nil
@@ -109,7 +109,8 @@ func (v *inverter) scalar(n *trace.Node, old cty.Value, trail *trace.Trail) []Al
 	return either(v.atCore(n, old, trail), alternatives...)
 }
 
-// descend follows passes down to the core. On the way it gathers the edits by which another value
+// descend follows references and branches down to where the value is written or computed.
+// On the way it gathers the edits by which another value
 // was chosen, one whose part at path was old.
 func (v *inverter) descend(n *trace.Node, path addr.Path, old cty.Value, trail *trace.Trail, found *[]Suspect) (*trace.Node, *trace.Trail) {
 	for ; n.Op == trace.OpPass; n = n.Inner {
@@ -146,6 +147,7 @@ func absenceFactor(old cty.Value, path addr.Path) float64 {
 	return factor
 }
 
+// rechosen finds the edits by which the choice at n took another option, whose part at path was old.
 func (v *inverter) rechosen(n *trace.Node, path addr.Path, old cty.Value, trail *trace.Trail) []Suspect {
 	c := n.Choice
 	if c == nil {
@@ -323,7 +325,7 @@ func probe(v cty.Value) cty.Value {
 	return cty.StringVal(text + "x")
 }
 
-// vague lists every edit in a slice, where nothing is known of the old value.
+// vague suspects every literal and input that feeds the value, where nothing is known of the old one.
 func (v *inverter) vague(n *trace.Node, trail *trace.Trail) []Suspect {
 	if v.spent() {
 		return nil

@@ -17,7 +17,7 @@ type Suspect struct {
 	// Site and Assumption undo the edit in a World. The Site is zero where it cannot be undone.
 	Site       trace.Site
 	Assumption cty.Value
-	// Exact is set where the old value follows from the stored one. Otherwise Assumption is a mere probe.
+	// Exact is set where the old value follows from the stored one. Otherwise Assumption is a made-up value to try.
 	Exact bool
 
 	At     hcl.Range
@@ -26,7 +26,7 @@ type Suspect struct {
 	Name string
 	// Old is cty.NilVal where it is not known.
 	Old cty.Value
-	// Node is the present value, and Source its origin for an Answer, a Given, a Clock or a Redirected.
+	// Node is the present value, and Source where it comes from, for an Answer, a Given, a Clock or a Redirected.
 	Node   *trace.Node
 	Source *trace.Source
 	Trail  *trace.Trail

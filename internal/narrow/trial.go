@@ -133,12 +133,12 @@ func (s *solver) try(site trace.Site, h *hypothesis, c *candidate) {
 	}
 }
 
-func (w *Observation) baseIn(world *trace.World) Distance {
-	if w.base == nil {
-		base := w.Measure(world)
-		w.base = &base
+func (o *Observation) baseIn(world *trace.World) Distance {
+	if o.base == nil {
+		base := o.Measure(world)
+		o.base = &base
 	}
-	return *w.base
+	return *o.base
 }
 
 func (s *solver) observations(place trace.Place) []*Observation {

@@ -5,7 +5,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// A Trail lists the references that a value passes through, from its origin to where it is used.
+// A Trail lists the references that a value passes through, from where it is written to where it is used.
 type Trail struct {
 	At         hcl.Range
 	Downloaded bool
@@ -20,7 +20,7 @@ func (t *Trail) Through(n *Node) *Trail {
 	return &Trail{At: n.Expr.Range(), Downloaded: n.in.config.Downloaded, Next: t}
 }
 
-// Owned returns the reference nearest the origin that is not in a downloaded module, or nil.
+// Owned returns the reference nearest the written value that is not in a downloaded module, or nil.
 func (t *Trail) Owned() *Trail {
 	for t != nil && t.Downloaded {
 		t = t.Next

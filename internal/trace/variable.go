@@ -57,7 +57,7 @@ func (m *module) argument(variable *config.Variable) *Node {
 }
 
 // rootInput finds the line behind a root variable. The plan has the value but not where it came
-// from, so a file or the default is its origin only if it gives that very value.
+// from, so a file or the default counts only if it gives that very value.
 func (m *module) rootInput(variable *config.Variable) *Node {
 	t := m.world.tracer
 	given, recorded := t.plan.Variables[variable.Name]

@@ -18,8 +18,8 @@ const newcomer = -1
 // A mention is a string in one argument of one of a slot's objects.
 type mention struct{ object, argument, text string }
 
-// An originSearch finds the old index of each element of a family's list, in one module instance.
-type originSearch struct {
+// An oldIndexSearch finds the old index of each element of a family's list, in one module instance.
+type oldIndexSearch struct {
 	*stack
 	family *family
 	in     addr.Module
@@ -27,10 +27,10 @@ type originSearch struct {
 	slots  map[slot][]*plan.Change
 }
 
-// origins gives the old index of each element for each member, or the reason why that cannot be told.
+// oldIndexes gives the old index of each element for each member, or the reason why that cannot be told.
 // A member whose arguments spell the keys speaks for itself, since an apply that stopped halfway
 // leaves some blocks shifted and some not. The others, such as passwords, follow those that speak.
-func (o *originSearch) origins() (byMember map[string][]int, refusal string) {
+func (o *oldIndexSearch) oldIndexes() (byMember map[string][]int, refusal string) {
 	own, unsure := map[string]map[int]int{}, map[int]string{}
 	shared, contested := map[int]int{}, map[int]bool{}
 	for _, m := range o.family.members {
@@ -77,8 +77,8 @@ func (o *originSearch) origins() (byMember map[string][]int, refusal string) {
 
 // spelled gives the old indexes that one member shows: by how it slid, or else by where its keys
 // are spelled. For an element that may be new or edited, it notes the old instance in unsure.
-func (o *originSearch) spelled(name string, unsure map[int]string) map[int]int {
-	origins := o.slid(name)
+func (o *oldIndexSearch) spelled(name string, unsure map[int]string) map[int]int {
+	oldIndexes := o.slid(name)
 	stored, written := o.mentions(name)
 	holders, askers := indexesBy(stored), indexesBy(written)
 	strangers := map[int][]mention{}
@@ -90,18 +90,18 @@ func (o *originSearch) spelled(name string, unsure map[int]string) map[int]int {
 		for _, m := range spelling {
 			found = append(found, holders[m]...)
 		}
-		switch _, slid := origins[index]; {
+		switch _, slid := oldIndexes[index]; {
 		case slid || len(spelling) == 0:
 		case slices.Contains(found, index):
-			origins[index] = index
+			oldIndexes[index] = index
 		case len(distinct(found)) == 1:
-			origins[index] = found[0]
+			oldIndexes[index] = found[0]
 		default:
 			strangers[index] = spelling
 		}
 	}
 	left := map[int]bool{}
-	for _, from := range origins {
+	for _, from := range oldIndexes {
 		left[from] = true
 	}
 	for index, spelling := range strangers {
@@ -118,20 +118,20 @@ func (o *originSearch) spelled(name string, unsure map[int]string) map[int]int {
 		}
 		switch {
 		case spells(index):
-			origins[index] = index
+			oldIndexes[index] = index
 		case other < len(stored):
 			unsure[index] = fmt.Sprintf("%s[%d]", name, other)
 		case !left[index] && len(stored[index]) > 0 && !slices.ContainsFunc(o.slots[slot{o.in, name, index}], (*plan.Change).Destroys):
 			unsure[index] = fmt.Sprintf("%s[%d]", name, index)
 		default:
-			origins[index] = newcomer
+			oldIndexes[index] = newcomer
 		}
 	}
-	return origins
+	return oldIndexes
 }
 
 // mentions lists, by index, the strings that a member's objects hold, and those that the configuration gives them.
-func (o *originSearch) mentions(name string) (stored, written [][]mention) {
+func (o *oldIndexSearch) mentions(name string) (stored, written [][]mention) {
 	for index := 0; index < len(o.keys) || len(o.slots[slot{o.in, name, index}]) > 0; index++ {
 		stored, written = append(stored, nil), append(written, nil)
 		for _, change := range o.slots[slot{o.in, name, index}] {
@@ -154,25 +154,25 @@ func indexesBy(mentions [][]mention) map[mention][]int {
 }
 
 // slid gives the old index of each of a member's instances that the analysis saw slide.
-func (o *originSearch) slid(name string) map[int]int {
-	origins := map[int]int{}
+func (o *oldIndexSearch) slid(name string) map[int]int {
+	oldIndexes := map[int]int{}
 	for _, c := range o.Causes {
 		for _, move := range c.Moves {
 			if from, to, ok := shift(move); ok && c.Shifted && to.in == o.in && to.name == name {
-				origins[to.index] = from.index
+				oldIndexes[to.index] = from.index
 			}
 		}
 	}
-	return origins
+	return oldIndexes
 }
 
 // within names an object inside its slot.
-func (o *originSearch) within(change *plan.Change, name string) string {
+func (o *oldIndexSearch) within(change *plan.Change, name string) string {
 	steps := change.Addr.Steps()
 	return addr.Relative(steps[1+slices.IndexFunc(steps, func(step addr.Step) bool { return step.In == o.in && step.Name == name }):])
 }
 
-func (o *originSearch) stored(change *plan.Change, name string) []mention {
+func (o *oldIndexSearch) stored(change *plan.Change, name string) []mention {
 	var found []mention
 	object := o.within(change, name)
 	for key, member := range value.Members(change.Before.Value()) {
@@ -186,7 +186,7 @@ func (o *originSearch) stored(change *plan.Change, name string) []mention {
 
 // written lists the strings that the configuration gives an object. One that is read from another
 // resource is left out: it follows that resource's index, and may spell a key by chance.
-func (o *originSearch) written(change *plan.Change, name string) []mention {
+func (o *oldIndexSearch) written(change *plan.Change, name string) []mention {
 	var found []mention
 	object := o.within(change, name)
 	var walk func(argument string, n *trace.Node)
