@@ -19,6 +19,8 @@ type firewallWords struct {
 	Sources, InboundSources, OutboundSources, FirstAddress, LastAddress, Targets []string
 	Protocol, FirstPort, LastPort, Ports                                         []string
 	Direction, Outbound, Verdict, Disabled                                       []string
+	// Itself lets in the members of the rule's own group.
+	Itself []string
 	// Services are blocks that each hold a protocol and its ports.
 	Services []string
 
@@ -31,7 +33,7 @@ type firewallWords struct {
 
 // arguments lists those that say what a rule lets through, in the order in which people say them.
 func (w *firewallWords) arguments() []string {
-	return slices.Concat(w.Protocol, w.FirstPort, w.LastPort, w.Ports, w.Services, w.Sources, w.InboundSources,
+	return slices.Concat(w.Protocol, w.FirstPort, w.LastPort, w.Ports, w.Services, w.Sources, w.Itself, w.InboundSources,
 		w.OutboundSources, w.FirstAddress, w.LastAddress, w.Targets, w.Direction, w.Outbound, w.Verdict, w.Disabled)
 }
 
@@ -93,6 +95,9 @@ func readRule(rule cty.Value, name string, partial bool) (read writtenRule) {
 	var sources []source
 	for _, text := range texts(rule, slices.Concat(w.Sources, directed)) {
 		sources = append(sources, parseSource(text))
+	}
+	if slices.Contains(texts(rule, w.Itself), "true") {
+		sources = append(sources, source{text: "its own group"})
 	}
 	first, firstErr := netip.ParseAddr(cmp.Or(texts(rule, w.FirstAddress)...))
 	if last, err := netip.ParseAddr(cmp.Or(texts(rule, w.LastAddress)...)); err == nil && firstErr == nil {

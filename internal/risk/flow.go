@@ -73,16 +73,44 @@ func (list flows) alike(f flow) (kept flows) {
 	return kept
 }
 
-// widens reports whether f lets through more than the old flows did. A source that takes the place
-// of one as large, as when a network is renumbered, does not; unless it is outside and the old one was not.
+// widens reports whether f lets through more than the old flows did. Sources that take the place of
+// as many addresses, as when a network is renumbered, do not; unless they are outside and the old ones were not.
 func (f flow) widens(before, after flows) bool {
-	before = before.alike(f)
-	return !before.cover(f) && !slices.ContainsFunc(before, func(old flow) bool {
-		return old.ports.first <= f.ports.first && f.ports.last <= old.ports.last &&
-			(f.source.internal() || !old.source.internal()) &&
-			(!f.source.isRange() || f.source.first.Is4() == old.source.first.Is4() && old.source.isRange()) &&
-			f.source.size().Cmp(old.source.size()) <= 0 && !after.alike(old).cover(old)
+	if before = before.alike(f); before.cover(f) {
+		return false
+	}
+	// The lone address 0.0.0.0 stands for far more than itself.
+	if f.source.first.IsUnspecified() {
+		return true
+	}
+	had, has := before.rivals(f), after.alike(f).rivals(f)
+	return had.addresses().Cmp(has.addresses()) < 0 || !slices.ContainsFunc(had, func(old flow) bool {
+		old.ports = f.ports
+		return f.source.size().Cmp(old.source.size()) <= 0 && !has.cover(old)
 	})
+}
+
+// rivals keeps the flows on f's ports whose sources may give way to f's.
+func (list flows) rivals(f flow) (kept flows) {
+	for _, other := range list {
+		if other.ports.first <= f.ports.first && f.ports.last <= other.ports.last && (f.source.internal() || !other.source.internal()) &&
+			(!f.source.isRange() || other.source.isRange() && f.source.first.Is4() == other.source.first.Is4()) {
+			kept = append(kept, other)
+		}
+	}
+	return kept
+}
+
+// addresses counts those of all the sources. A group counts as one.
+func (list flows) addresses() *big.Int {
+	total, seen := new(big.Int), map[source]bool{}
+	for _, f := range list {
+		if !seen[f.source] {
+			seen[f.source] = true
+			total.Add(total, f.source.size()).Add(total, big.NewInt(1))
+		}
+	}
+	return total
 }
 
 // cover reports whether the flows together hold every port and address of f. The members of a group

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -39,16 +40,20 @@ func wholeList(path addr.Path) addr.Path { return path[:1] }
 func (s *step) grant(rule *grantRule, path addr.Path) {
 	var gained, public []string
 	had := s.peers().hadAt(path)
+	wasPublic := slices.ContainsFunc(textsAt(s.before, path), rules().Everyone.has)
 	for _, text := range textsAt(s.after, path) {
 		switch {
+		case rule.Only.Regexp != nil && !rule.Only.has(text):
+		case rule.Kind == Public || rule.Kind == Principal && rules().Everyone.has(text):
+			if s.peers().hadAt(path, rule.Per...).counts[along(text, s.after, rule.Per)] == 0 && !anyCovers(had.wildcards, text) {
+				public = append(public, text)
+			}
 		case had.counts[strings.ToLower(text)] > 0 || anyCovers(had.wildcards, text):
 		case rule.Kind == Wildcard:
-			if strings.Contains(text, "*") {
+			if rule.Only.has(text) || strings.Contains(text, "*") {
 				gained = append(gained, text)
 			}
-		case rules().Everyone.has(text):
-			public = append(public, text)
-		case !had.everyone:
+		case !wasPublic:
 			gained = append(gained, text)
 		}
 	}
@@ -73,7 +78,9 @@ func (s *step) allowList(rule *allowListRule, path addr.Path) {
 	}
 	had, has := ranges(s.before), ranges(s.after)
 	// The first entries of a list mostly close what was open to all.
-	if rule.EmptyAllows != "none" && len(had) == 0 || s.after.IsNull() {
+	closed := rule.EmptyAllows == "none" ||
+		rule.ClosedBy != "" && slices.ContainsFunc(textsAt(s.before, path[:len(path)-1].With(addr.NameKey(rule.ClosedBy))), rules().FirewallWords.Denies.has)
+	if !closed && len(had) == 0 || s.after.IsNull() {
 		return
 	}
 	if rule.EmptyAllows == "all" && len(has) == 0 && value.At(s.after, path[0]).IsWhollyKnown() && !s.plan.Partial() {

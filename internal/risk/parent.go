@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/plan"
 	"github.com/tfblame/tfblame/internal/value"
@@ -39,7 +41,6 @@ type oldTexts struct {
 	// counts is by the text in lower case.
 	counts    map[string]int
 	wildcards []string
-	everyone  bool
 }
 
 func newParent() *parent {
@@ -60,23 +61,32 @@ func (p *parent) add(setting *plan.Change) *parent {
 	return p
 }
 
-func (p *peers) hadAt(path addr.Path) *oldTexts {
-	had := p.had[path.Pattern()]
+// hadAt gathers the old texts at a path. With per, each counts along with what its object had there.
+func (p *peers) hadAt(path addr.Path, per ...string) *oldTexts {
+	key := path.Pattern() + " " + strings.Join(per, " ")
+	had := p.had[key]
 	if had != nil {
 		return had
 	}
 	had = &oldTexts{counts: map[string]int{}}
 	for _, change := range p.changes {
 		for _, text := range textsAt(change.Before.Value(), path) {
-			had.counts[strings.ToLower(text)]++
-			had.everyone = had.everyone || rules().Everyone.has(text)
+			had.counts[along(text, change.Before.Value(), per)]++
 			if strings.Contains(text, "*") {
 				had.wildcards = append(had.wildcards, text)
 			}
 		}
 	}
-	p.had[path.Pattern()] = had
+	p.had[key] = had
 	return had
+}
+
+// along gives a text in lower case, followed by what an object has in some arguments.
+func along(text string, object cty.Value, arguments []string) string {
+	for _, name := range arguments {
+		text += "\x00" + strings.Join(value.Texts(value.Attr(object, name)), "\x00")
+	}
+	return strings.ToLower(text)
 }
 
 func (p *parent) members() []*plan.Change { return slices.Concat(p.owners, p.settings) }
@@ -92,7 +102,7 @@ func (p *parent) stays() bool {
 // parentOf returns nil for an object that comes or goes alone, or along with its parent.
 func (f *Finder) parentOf(change *plan.Change) *parent {
 	kept := change.Before != nil && change.After != nil
-	if p := f.parentNamed(f.parentName(change)); p != nil && (kept || p.stays()) &&
+	if p := f.parentWith(f.parentKey(change)); p != nil && (kept || p.stays()) &&
 		p.byType[change.Addr.Type] != nil && (change.Before == nil || p.formerly[change.Before]) {
 		return p
 	}
@@ -100,78 +110,6 @@ func (f *Finder) parentOf(change *plan.Change) *parent {
 		return newParent().add(change)
 	}
 	return nil
-}
-
-// parentName is the name that the parent had. Where it is replaced, the link of a new setting is
-// unknown, but another instance of the block may have the old one.
-func (f *Finder) parentName(change *plan.Change) string {
-	link := f.aboutType(change.Addr.TypeName()).link
-	if link == "" {
-		return ""
-	}
-	object := change.Before
-	if object == nil {
-		object = change.After
-	}
-	target := value.Attr(object.Value(), link)
-	if !target.IsKnown() {
-		siblings := f.index.OfBlock(change.Addr.Resource)
-		for _, sibling := range siblings[:min(len(siblings), maxSiblings)] {
-			if sibling.Before != nil && sibling.Addr.Module == change.Addr.Module && !value.Attr(sibling.After.Value(), link).IsKnown() {
-				target = value.Attr(sibling.Before.Value(), link)
-			}
-		}
-	}
-	name, _ := value.Text(target)
-	return name
-}
-
-// maxSiblings bounds that search, which is made for each new instance of a block.
-const maxSiblings = 200
-
-func (f *Finder) parentNamed(name string) *parent {
-	if name == "" {
-		return nil
-	}
-	if f.parents == nil {
-		f.parents = map[string]*parent{}
-		f.gatherSettings()
-		f.gatherOwners()
-	}
-	return f.parents[name]
-}
-
-func (f *Finder) gatherSettings() {
-	for _, change := range f.index.Managed() {
-		if name := f.parentName(change); name != "" && change.Deposed == "" {
-			if f.parents[name] == nil {
-				f.parents[name] = newParent()
-			}
-			f.parents[name].add(change)
-		}
-	}
-}
-
-func (f *Finder) gatherOwners() {
-	for _, change := range f.index.Managed() {
-		if f.aboutType(change.Addr.Type).link != "" || change.Deposed != "" {
-			continue
-		}
-		object := change.Before
-		if object == nil {
-			object = change.After
-		}
-		var names []string
-		for _, attribute := range rules().LinkTargets {
-			names = append(names, value.Texts(value.Attr(object.Value(), attribute))...)
-		}
-		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
-			if p := f.parents[name]; p != nil {
-				p.owners = append(p.owners, change)
-			}
-		}
-	}
 }
 
 // peers are the parent's settings of the step's own type, its own change among them.

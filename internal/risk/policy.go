@@ -22,7 +22,7 @@ func (s *step) policies() {
 			continue
 		}
 		had, has := before, after
-		if s.aboutType(s.change.Addr.TypeName()).link != "" {
+		if s.aboutType(s.change.Addr.TypeName()).setting != nil {
 			had, has = s.parentStatements()
 		}
 		var found gains
@@ -86,12 +86,14 @@ type gains struct {
 	public, principals, actions, resources []string
 	// lifted are conditions that go, values what a condition newly accepts, and undenied actions.
 	lifted, values, undenied []string
+	// eased are conditions that no longer require their values, and narrowed actions that are denied in fewer cases.
+	eased, narrowed []string
 	// unsure is set where plan text hides whether a statement allows or denies.
 	unsure bool
 }
 
 func (g *gains) count() int {
-	return len(g.public) + len(g.principals) + len(g.actions) + len(g.resources) + len(g.lifted) + len(g.values)
+	return len(g.public) + len(g.principals) + len(g.actions) + len(g.resources) + len(g.lifted) + len(g.values) + len(g.eased)
 }
 
 func (g *gains) allow(now statement, old statements) {
@@ -128,7 +130,8 @@ func (g *gains) grant(now statement, action, resource string, old, granted state
 	if len(granted.forResource(resource)) > 0 {
 		return
 	}
-	if strings.Contains(action, "*") && (len(granted) == 0 || len(old.forResource(resource)) > 0) {
+	w := &rules().PolicyWords
+	if (strings.Contains(action, "*") || w.Sweeping.has(action)) && (len(granted) == 0 || len(old.forResource(resource)) > 0) {
 		if len(now.notActions) > 0 {
 			action = "all but " + strings.Join(now.notActions, ", ")
 		}
@@ -137,30 +140,36 @@ func (g *gains) grant(now statement, action, resource string, old, granted state
 	wider := slices.ContainsFunc(granted, func(s statement) bool {
 		return slices.ContainsFunc(s.resources, func(r string) bool { return r != "" && covers(resource, r) })
 	})
-	if wider || resource == "*" && len(old.forResource(resource)) == 0 {
+	if wider || w.AnyResource.has(resource) && len(old.forResource(resource)) == 0 {
 		g.resources = appendNew(g.resources, resource)
 	}
 }
 
 // conditions compares a statement's conditions with those of the old ones that allowed the same.
 func (g *gains) conditions(now statement, old statements) {
-	var lifted, values []string
+	var lifted, values, eased []string
 	for _, was := range old {
-		lifted, values = nil, nil
+		lifted, values, eased = nil, nil, nil
 		for _, key := range slices.Sorted(maps.Keys(was.conditions)) {
 			accepted, kept := now.conditions[key]
 			// One condition in place of another may as well be stricter.
 			if !kept && len(now.conditions) < len(was.conditions) {
 				lifted = append(lifted, key)
 			}
+			if now.lenient[key] != "" && was.lenient[key] == "" {
+				eased = append(eased, now.lenient[key]+" "+key)
+			}
 			values = append(values, newlyAccepted(was.conditions[key], accepted)...)
 		}
-		if len(lifted)+len(values) == 0 {
+		if len(lifted)+len(values)+len(eased) == 0 {
 			return
 		}
 	}
 	for _, key := range lifted {
 		g.lifted = appendNew(g.lifted, key)
+	}
+	for _, text := range eased {
+		g.eased = appendNew(g.eased, text)
 	}
 	for _, text := range values {
 		g.values = appendNew(g.values, text)
@@ -189,11 +198,29 @@ func (g *gains) deny(before, after statements) {
 	denied := after.where(func(s statement) bool { return s.denies })
 	for _, was := range before.where(func(s statement) bool { return s.denies }) {
 		for _, action := range was.actions {
-			if action != "" && len(denied.forAction(action, was.notActions)) == 0 {
+			switch still := denied.forAction(action, was.notActions); {
+			case action == "":
+			case len(still) == 0:
 				g.undenied = appendNew(g.undenied, action)
+			case still.holdInFewerCases(was):
+				g.narrowed = appendNew(g.narrowed, action)
 			}
 		}
 	}
+}
+
+// holdInFewerCases reports whether each statement has more conditions than an old one, or all of
+// them together name only a part of its resources or principals. What is only renamed is no part.
+func (list statements) holdInFewerCases(was statement) bool {
+	var resources, principals []string
+	for _, s := range list.where(func(s statement) bool { return len(s.conditions) <= len(was.conditions) }) {
+		resources, principals = append(resources, s.resources...), append(principals, s.principals...)
+	}
+	part := func(old, now []string) bool {
+		return !slices.Contains(now, "") && slices.ContainsFunc(old, func(text string) bool { return text != "" && !anyCovers(now, text) }) &&
+			!slices.ContainsFunc(now, func(text string) bool { return !anyCovers(old, text) })
+	}
+	return len(resources) == 0 || part(was.resources, resources) || part(was.principals, principals)
 }
 
 func (s *step) addGains(path addr.Path, g gains) {
@@ -222,5 +249,7 @@ func (s *step) addGains(path addr.Path, g gains) {
 		kind = Wildcard
 	}
 	add(kind, "has a condition that now accepts", g.values)
+	add(Protection, "eases a condition to", g.eased)
 	add(Protection, "no longer denies", g.undenied)
+	add(Protection, "has fewer cases in which it denies", g.narrowed)
 }

@@ -48,12 +48,16 @@ type Finder struct {
 
 	byArgument map[[2]string]applicable
 	byType     map[string]typeRules
-	parents    map[string]*parent // nil until a setting changes
+	parents    map[parentKey]*parent     // nil until a setting changes
+	newcomers  map[string][]*plan.Change // by the pattern for their type
 }
 
 // NewFinder makes a Finder.
 func NewFinder(p *plan.Plan, objects *index.Index, secrets *secret.Masker) *Finder {
-	return &Finder{plan: p, index: objects, secrets: secrets, byArgument: map[[2]string]applicable{}, byType: map[string]typeRules{}}
+	return &Finder{
+		plan: p, index: objects, secrets: secrets, byArgument: map[[2]string]applicable{}, byType: map[string]typeRules{},
+		newcomers: map[string][]*plan.Change{},
+	}
 }
 
 // Of lists the risks of a change. formerly is the object that it takes over from at another

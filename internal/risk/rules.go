@@ -58,6 +58,10 @@ type switchRule struct {
 	place
 	Kind     Kind
 	From, To whole
+	// NotFrom are old values that were as loose already.
+	NotFrom whole
+	// Per is an argument that says whom the value is for. That someone else had it does not count.
+	Per []string
 	// UnlessSet is an argument of the object that makes up for the step.
 	UnlessSet string
 }
@@ -66,12 +70,18 @@ type switchRule struct {
 type retentionRule struct {
 	place
 	Forever whole
+	// Beside is a value that the argument's outermost block must hold somewhere.
+	Beside whole
 }
 
 // grantRule is a list of principals, or of names among which a wildcard counts.
 type grantRule struct {
 	place
 	Kind Kind
+	// Only matches the entries that count. It stands in for the test for a wildcard.
+	Only whole
+	// Per is an argument that says what is granted. To let everyone do something further is a risk.
+	Per []string
 }
 
 // allowListRule is a list of the address ranges that may connect.
@@ -79,15 +89,22 @@ type allowListRule struct {
 	place
 	// EmptyAllows is "all" or "none", where it is known what an empty list means.
 	EmptyAllows string
+	// ClosedBy is an argument beside the list. Where it denies, an empty list allows none.
+	ClosedBy string
 }
 
 // firewallRule is a type that is one firewall rule, or that holds rules in Blocks.
 type firewallRule struct{ Type, Blocks whole }
 
-// settingRule is a type whose objects are settings of the object that Link names.
+// settingRule is a type whose objects are settings of another object, or with no Links, of the account.
 type settingRule struct {
 	Type whole
-	Link string
+	// Links are the arguments that may name the parent. The first that is set does.
+	Links []string
+	// Parent is a pattern for the parent's type. $1 is the first group of Type.
+	Parent string
+	// Paths says that a link may be a name, or a path that ends in it.
+	Paths bool
 }
 
 // The patterns of the file match anywhere in a text, the whole of it, or the last names of an argument.
@@ -149,8 +166,9 @@ func first[Rule interface{ holds(string, string) bool }](list []Rule, typeName, 
 // typeRules are the rules about a whole type.
 type typeRules struct {
 	firewall *firewallRule
-	// link is set for a setting of another object.
-	link string
+	// setting is set for a setting of another object, and parentType is then a pattern for that object's type.
+	setting    *settingRule
+	parentType string
 }
 
 func (set *ruleSet) aboutType(typeName string) (found typeRules) {
@@ -159,9 +177,9 @@ func (set *ruleSet) aboutType(typeName string) (found typeRules) {
 			found.firewall = &set.Firewalls[i]
 		}
 	}
-	for _, rule := range set.Settings {
-		if found.link == "" && rule.Type.has(typeName) {
-			found.link = rule.Link
+	for i, rule := range set.Settings {
+		if found.setting == nil && rule.Type.has(typeName) {
+			found.setting, found.parentType = &set.Settings[i], rule.Type.ReplaceAllString(typeName, rule.Parent)
 		}
 	}
 	return found

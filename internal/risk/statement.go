@@ -20,6 +20,12 @@ type policyWords struct {
 	Account        whole
 	AccountMembers string
 	DocumentTypes  whole
+	// NotPrincipals leave some out of everyone.
+	NotPrincipals []string
+	// AnyResource matches all that a service has, and Sweeping the roles that are as good as a wildcard.
+	AnyResource, Sweeping whole
+	// Lenient matches the operators that also hold where a key has none of their values.
+	Lenient search
 }
 
 // statement is one statement of an access policy. In its lists, "" stands for what is left out or unknown.
@@ -32,6 +38,8 @@ type statement struct {
 	resources, principals []string
 	// conditions hold the values of each key. Those of a negated operator, or unknown, are left out.
 	conditions map[string][]string
+	// lenient holds the operator of each key that need not have one of its values.
+	lenient map[string]string
 }
 
 type statements []statement
@@ -59,8 +67,9 @@ func readPolicy(document cty.Value, partial bool) (list statements) {
 		s := statement{
 			denies: strings.EqualFold(effect, "deny"), effectHidden: partial && effect == "",
 			actions: value.Texts(member(v, w.Actions)), notActions: value.Texts(member(v, w.NotActions)),
-			resources: value.Texts(member(v, w.Resources)), conditions: readConditions(member(v, w.Conditions)),
+			resources: value.Texts(member(v, w.Resources)),
 		}
+		s.readConditions(member(v, w.Conditions))
 		if len(s.notActions) > 0 {
 			s.actions = []string{"*"}
 		}
@@ -69,10 +78,16 @@ func readPolicy(document cty.Value, partial bool) (list statements) {
 		}
 		principals := member(v, w.Principals)
 		for _, block := range value.Elements(principals) {
-			s.principals = append(s.principals, value.Texts(value.Attr(block, w.PrincipalNames))...)
+			if value.IsMapping(block) {
+				block = value.Attr(block, w.PrincipalNames)
+			}
+			s.principals = append(s.principals, value.Texts(block)...)
 		}
 		if !value.IsSequence(principals) {
 			s.principals = value.Texts(principals)
+		}
+		if !s.denies && !value.Empty(member(v, w.NotPrincipals)) {
+			s.principals = []string{"*"}
 		}
 		for _, part := range []*[]string{&s.actions, &s.resources, &s.principals} {
 			if len(*part) == 0 {
@@ -84,13 +99,21 @@ func readPolicy(document cty.Value, partial bool) (list statements) {
 	return list
 }
 
-func readConditions(written cty.Value) map[string][]string {
-	conditions := map[string][]string{}
+func (s *statement) readConditions(written cty.Value) {
+	s.conditions, s.lenient = map[string][]string{}, map[string]string{}
+	strict := map[string]bool{}
 	add := func(operator, key string, values cty.Value) {
-		if key = strings.ToLower(key); strings.Contains(operator, "Not") || !values.IsWhollyKnown() {
+		if key = strings.ToLower(key); key == "" {
+			return
+		}
+		s.lenient[key] = operator
+		if strict[key] = strict[key] || !rules().PolicyWords.Lenient.has(operator); strict[key] {
+			delete(s.lenient, key)
+		}
+		if strings.Contains(operator, "Not") || !values.IsWhollyKnown() {
 			values = value.Null
 		}
-		conditions[key] = append(conditions[key], value.Texts(values)...)
+		s.conditions[key] = append(s.conditions[key], value.Texts(values)...)
 	}
 	parts := rules().PolicyWords.ConditionParts
 	for outer, keys := range value.Members(written) {
@@ -106,7 +129,6 @@ func readConditions(written cty.Value) map[string][]string {
 			add(operator, key, values)
 		}
 	}
-	return conditions
 }
 
 func (list statements) where(keep func(statement) bool) (kept statements) {

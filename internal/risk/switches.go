@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -71,7 +72,7 @@ func (s *step) flip(path addr.Path, before, after cty.Value) (found bool) {
 	from, _ := value.Text(before)
 	to, _ := value.Text(after)
 	for _, rule := range s.about(s.change.Addr.TypeName(), path).switches {
-		if !rule.From.has(from) || !rule.To.has(to) || !value.Empty(value.Attr(s.after, rule.UnlessSet)) || s.peerHad(path, to) {
+		if !rule.From.has(from) || !rule.To.has(to) || rule.NotFrom.has(from) || !value.Empty(value.Attr(s.after, rule.UnlessSet)) || s.peerHad(path, to, rule.Per) {
 			continue
 		}
 		// A resource that goes is one risk, however many of its arguments would be.
@@ -84,9 +85,9 @@ func (s *step) flip(path addr.Path, before, after cty.Value) (found bool) {
 }
 
 // peerHad reports whether the parent had the value already, from another resource.
-func (s *step) peerHad(path addr.Path, text string) bool {
+func (s *step) peerHad(path addr.Path, text string, per []string) bool {
 	own := slices.DeleteFunc(textsAt(s.before, path), func(old string) bool { return !strings.EqualFold(old, text) })
-	return s.peers().hadAt(path).counts[strings.ToLower(text)] > len(own)
+	return s.peers().hadAt(path, per...).counts[along(text, s.after, per)] > len(own)
 }
 
 func (s *step) transition(path addr.Path, before, after cty.Value, verb string) string {
@@ -125,7 +126,7 @@ func (s *step) retention(path addr.Path, before, after cty.Value) {
 	from, _ := value.Text(before)
 	to, _ := value.Text(after)
 	switch {
-	case rule == nil || rule.Forever.has(to) || !quantity.MatchString(to):
+	case rule == nil || rule.Forever.has(to) || !quantity.MatchString(to) || !s.standsBeside(rule.Beside, path):
 	case shorter(to, from):
 		s.add(Retention, path, s.transition(path, before, after, "falls"))
 	case rule.Forever.has(from) && !s.hadLimit(rule, path, to):
@@ -133,12 +134,25 @@ func (s *step) retention(path addr.Path, before, after cty.Value) {
 	}
 }
 
+// standsBeside reports whether the outermost block on a path holds a value, if one is wanted.
+func (s *step) standsBeside(wanted whole, path addr.Path) bool {
+	return wanted.Regexp == nil || len(path) > 2 && blockHolds(value.At(s.after, path[:2]...), wanted)
+}
+
+func blockHolds(block cty.Value, wanted whole) (found bool) {
+	leaves(block, nil, func(_ addr.Path, leaf cty.Value) {
+		text, _ := value.Text(leaf)
+		found = found || wanted.has(text)
+	})
+	return found
+}
+
 // hadLimit reports whether some element had a limit as short, as when a rule is only renamed.
 func (s *step) hadLimit(rule *retentionRule, path addr.Path, limit string) bool {
-	for old := range s.peers().hadAt(path).counts {
-		if !rule.Forever.has(old) && !shorter(limit, old) {
-			return true
-		}
+	limits := slices.Collect(maps.Keys(s.peers().hadAt(path).counts))
+	if rule.Beside.Regexp != nil {
+		blocks := slices.DeleteFunc(value.Elements(value.At(s.before, path[0])), func(block cty.Value) bool { return !blockHolds(block, rule.Beside) })
+		limits = textsAt(cty.ObjectVal(map[string]cty.Value{path.Head(): cty.TupleVal(blocks)}), path)
 	}
-	return false
+	return slices.ContainsFunc(limits, func(old string) bool { return !rule.Forever.has(old) && !shorter(limit, old) })
 }
