@@ -53,6 +53,7 @@ func embedded(text string) (spans [][2]int) {
 	if !strings.ContainsAny(text, "=:-") {
 		return nil
 	}
+	spans = labelledSpans(text)
 	for from := 0; mayHoldName(text[from:]); {
 		match := assignment.FindStringSubmatchIndex(text[from:])
 		if match == nil {

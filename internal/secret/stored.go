@@ -150,14 +150,6 @@ func (m *Masker) certainlySecret(resource addr.Resource, path addr.Path) bool {
 	return schema.Sensitive || !schema.Block && isSecretName(name) && passwordName.MatchString(name)
 }
 
-// isLabelledSecret holds for the value in a pair such as { name = "DB_PASSWORD", value = "..." }.
-func isLabelledSecret(pair cty.Value, key addr.Key) bool {
-	return key == addr.NameKey("value") && slices.ContainsFunc([]string{"name", "key"}, func(label string) bool {
-		text, _ := value.Text(value.Attr(pair, label))
-		return text != "" && isSecretName(text)
-	})
-}
-
 // embeddedTexts gives the secrets that embedded finds, without their quotes.
 func embeddedTexts(text string) (secrets []string) {
 	for _, span := range embedded(text) {

@@ -21,7 +21,7 @@ func (f *flow) readBody(resource addr.Resource, outer addr.Path, body *hclsyntax
 	for name, attribute := range body.Attributes {
 		path := outer.With(addr.NameKey(name))
 		certain := f.certainlySecret(resource, path) || resource.Type != "" && f.facts.Sensitive(resource.TypeName(), path.Pattern()) ||
-			name == "value" && isLabel(body.Attributes["name"], body.Attributes["key"])
+			hasSecretLabel(body, name)
 		if certain || isSecretName(name) {
 			f.hideWritten(attribute.Expr, certain)
 		}
@@ -43,8 +43,10 @@ func (f *flow) readBody(resource addr.Resource, outer addr.Path, body *hclsyntax
 	return holders
 }
 
-func isLabel(attributes ...*hclsyntax.Attribute) bool {
-	return slices.ContainsFunc(attributes, func(attribute *hclsyntax.Attribute) bool { return isSecretName(config.Text(attribute)) })
+func hasSecretLabel(body *hclsyntax.Body, name string) bool {
+	return slices.ContainsFunc(labelSpellings(name), func(label string) bool {
+		return isLabelOf(label, name) && isSecretName(config.Text(body.Attributes[label]))
+	})
 }
 
 // readExpression hides the secrets inside an expression, and reports whether it holds or names any.
@@ -64,13 +66,23 @@ func (f *flow) readExpression(expr hclsyntax.Expression) bool {
 func (f *flow) readNode(node hclsyntax.Node) (found bool) {
 	switch node := node.(type) {
 	case *hclsyntax.ObjectConsExpr:
-		labelled := slices.ContainsFunc(node.Items, func(item hclsyntax.ObjectConsItem) bool {
-			key := constantText(item.KeyExpr)
-			return (key == "name" || key == "key") && isSecretName(constantText(item.ValueExpr))
-		})
+		labels := map[string]bool{}
 		for _, item := range node.Items {
-			if key := constantText(item.KeyExpr); isSecretName(key) || labelled && key == "value" {
+			if isSecretName(constantText(item.ValueExpr)) {
+				labels[constantText(item.KeyExpr)] = true
+			}
+		}
+		for _, item := range node.Items {
+			key := constantText(item.KeyExpr)
+			if isSecretName(key) || slices.ContainsFunc(labelSpellings(key), func(label string) bool { return labels[label] && isLabelOf(label, key) }) {
 				f.hideWritten(item.ValueExpr, true)
+				found = true
+			}
+		}
+	case *hclsyntax.TupleConsExpr:
+		for i := 1; i < len(node.Exprs); i++ {
+			if followsSecretFlag(constantText(node.Exprs[i-1]), constantText(node.Exprs[i])) {
+				f.hideWritten(node.Exprs[i], true)
 				found = true
 			}
 		}
@@ -89,6 +101,7 @@ func (f *flow) readNode(node hclsyntax.Node) (found bool) {
 			if strings.Contains(text, "PRIVATE KEY-----") && strings.Contains(text, "-----BEGIN") {
 				f.hide(node.SrcRange)
 			}
+			f.hideLabelledLines(text, node.SrcRange)
 			for _, secret := range embeddedTexts(text) {
 				f.texts.add(secret)
 				f.isSecret(node.SrcRange)
