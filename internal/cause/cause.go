@@ -62,6 +62,7 @@ type Cause struct {
 	destroys bool
 	// phrases are what the summary of an edit is made of.
 	phrases editPhrases
+	outside driftWords
 	// empties marks an edit that makes a set value null.
 	empties bool
 	// stalls marks a cause whose unknown value stops the plan.

@@ -53,22 +53,8 @@ func (a *analyzer) drifted(d *difference) *Cause {
 	if !d.Refreshed && d.History != evidence.Refutes {
 		return a.likelyOutsideTag(d.ch, d.path[:1])
 	}
-	verb := "changed"
-	switch {
-	case d.Kind == trace.Lacking:
-		verb = "given another element"
-	case d.Surplus:
-		verb = "added"
-	case d.Stored.IsNull():
-		verb = "removed"
-	}
-	if !d.Refreshed {
-		verb = "probably " + verb
-	}
-	c := a.intern(d.path.Pattern(), &Cause{
-		Kind: Drift, grounds: evidence.Refreshed.If(d.Refreshed), At: d.place(), Advice: driftAdvice,
-		Summary: d.path.Pattern() + " was " + verb + " outside this configuration, and the plan reverts that",
-	})
+	c := a.intern(d.path.Pattern(), &Cause{Kind: Drift, grounds: evidence.Refreshed.If(d.Refreshed), At: d.place(), Advice: driftAdvice})
+	a.noteDrift(c, d)
 	if d.Refreshed && a.cameBack(d) {
 		c.cite(cameBack + ", so something keeps changing it")
 	}

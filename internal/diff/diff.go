@@ -39,6 +39,27 @@ func (p Part) into(step Step, before, after cty.Value) Part {
 	return Part{append(slices.Clip(p.Steps), step), before, after, p.InDocument}
 }
 
+// Members splits an element that comes or goes into what it sets, less what identifies it already.
+// Any other part is its own only member.
+func (p Part) Members() (members []Part) {
+	whole := p.After
+	if whole.IsNull() {
+		whole = p.Before
+	}
+	if len(p.Steps) == 0 || p.Before.IsNull() == p.After.IsNull() || !value.IsMapping(whole) {
+		return []Part{p}
+	}
+	for key := range value.Members(Trim(whole)) {
+		if !slices.ContainsFunc(p.Steps[len(p.Steps)-1].Identity, func(f Field) bool { return f.Path[0] == key }) {
+			members = append(members, p.into(Step{Key: key}, value.At(p.Before, key), value.At(p.After, key)))
+		}
+	}
+	if len(members) == 0 {
+		return []Part{p}
+	}
+	return members
+}
+
 // Values lists the parts in which two values differ. A mere change of order has none.
 func Values(before, after cty.Value) []Part { return Part{Before: before, After: after}.split(nil) }
 

@@ -61,6 +61,9 @@ func Name(element cty.Value) (Field, bool) {
 	return Field{}, false
 }
 
+// Identity returns what tells an element from the others: its name, or else its details.
+func Identity(element cty.Value) []Field { return identify(element, element) }
+
 // identify returns what identifies an element on both sides. Either may be null.
 func identify(before, after cty.Value) []Field {
 	if before.IsNull() {

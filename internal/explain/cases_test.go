@@ -32,7 +32,7 @@ func recorded(t *testing.T, name, file string) *Analysis {
 
 func TestReportsShowWhatAReviewerNeeds(t *testing.T) {
 	for name, wanted := range map[string][]string{
-		"asg-outside-tag":         {`tag[key = "CostCenter"]`, "Nothing is deleted or replaced."},
+		"asg-outside-tag":         {`tag was given { key = "CostCenter" } outside`, `tag[key = "CostCenter"]`, "Nothing is deleted or replaced."},
 		"count-shift":             {"fail. The plan destroys aws_ecr_repository.this[3]", `("legacy" → "web" and "web" → "worker")`, "Data is lost."},
 		"inside-documents":        {"- Restart=on-failure", "+ Restart=always"},
 		"protection-off-too-late": {"The apply will fail.", "The plan lifts a protection.", "deletion_protection_enabled goes from true to false"},

@@ -44,8 +44,9 @@ type Analysis struct {
 	// Borrowed is set by a caller that knows Config to be newer than the plan.
 	Borrowed bool
 
-	history *evidence.History
-	ahead   ahead
+	history   *evidence.History
+	ahead     ahead
+	abandoned map[*plan.Change]bool
 }
 
 // Run finds the causes and the hazards of a plan.
@@ -68,7 +69,7 @@ func Run(in Input) *Analysis {
 		hazards.Planned = a.Tracer.Planned()
 		hazards.Graph, hazards.Values = a.Graph, hazard.Traced(a.Applied, a.Tracer.Planned())
 	}
-	a.Hazards = hazard.Find(hazards)
+	a.Hazards, a.abandoned = hazard.Find(hazards), hazard.Abandoned(hazards)
 	for i, h := range a.Hazards {
 		// A unit's remote source is not the user's to edit.
 		if config.InSource(h.Range.Filename) && in.Config != nil && in.Config.Terragrunt != nil && in.Config.Terragrunt.Source != nil {

@@ -41,14 +41,22 @@ func (r reporter) difference(change *plan.Change, path addr.Path) report.Differe
 	}
 	parts := diff.Values(before, after)
 	for _, part := range parts[:min(len(parts), maxParts)] {
-		out.Parts = append(out.Parts, r.part(change, path, part))
+		shown := r.part(change, path, part)
+		if !strings.HasSuffix(shown.Before+shown.After, "…") {
+			out.Parts = append(out.Parts, shown)
+			continue
+		}
+		// What is cut off may be what matters, such as the source of a rule with a long description.
+		for _, member := range part.Members() {
+			out.Parts = append(out.Parts, r.part(change, path, member))
+		}
 	}
 	// The keys of a sensitive map are left out, which makes its parts alike.
 	out.Parts = slices.CompactFunc(out.Parts, func(a, b report.Part) bool {
 		return a.Path == b.Path && a.Before == secret.Mask && b.Before == secret.Mask && a.After == b.After
 	})
-	if len(parts) > maxParts {
-		out.Parts = append(out.Parts, report.Part{Path: out.Path, Diff: []string{"  … and more"}})
+	if len(parts) > maxParts || len(out.Parts) > maxParts {
+		out.Parts = append(out.Parts[:min(len(out.Parts), maxParts)], report.Part{Path: out.Path, Diff: []string{"  … and more"}})
 	}
 	if len(parts) == 1 && len(parts[0].Steps) == 0 && len(out.Parts[0].Diff) == 0 && !strings.HasPrefix(out.Parts[0].After, `"…`) {
 		out.Parts = nil // The part is the whole.

@@ -99,7 +99,7 @@ func (r reporter) change(explained *cause.Explained) report.Change {
 	change := explained.Change
 	out := report.Change{
 		Address: change.Addr.String(), Block: change.Addr.Resource.Static().String(), Action: string(change.Action),
-		CreateFirst: change.CreateFirst, KeepsOld: change.KeepsOld, Deposed: change.Deposed,
+		CreateFirst: change.CreateFirst, KeepsOld: change.KeepsOld || r.abandoned[change], Deposed: change.Deposed,
 	}
 	if r.Config != nil {
 		if block := r.Config.Resource(change.Addr.Resource); block != nil {

@@ -108,6 +108,10 @@ func TestParts(t *testing.T) {
 			`tag = [{ key = "A", value = "1" }, { key = "B", value = "2", note = "" }]`, `tag = [{ key = "A", value = "1" }]`,
 			[]string{`tag[key = "B"]: { key = "B", value = "2" }>`},
 		},
+		{
+			`rule = []`, `rule = [{ name = "ssh", description = "` + long[:90] + `", source = "10.0.0.0/8" }]`,
+			[]string{`rule[name = "ssh"].description: >"` + long[:90] + `"`, `rule[name = "ssh"].source: >"10.0.0.0/8"`},
+		},
 		{`zones = ["a", "b", "c", "d", "e"]`, `zones = ["a", "b", "d", "e"]`, []string{`zones[]: "c">`}},
 		{
 			`policy = jsonencode({ Statement = [{ Sid = "Read", Action = ["a:b"] }] })`, `policy = jsonencode({ Statement = [{ Sid = "Read", Action = ["a:c"] }] })`,
@@ -160,5 +164,49 @@ func TestARiskNamesOnlyTheCauseThatBringsIt(t *testing.T) {
 	at := slices.IndexFunc(r.Causes, func(c report.Cause) bool { return strings.HasPrefix(c.Summary, "encrypted") })
 	if risks := r.Changes[0].Risks; len(risks) != 1 || risks[0].Kind != "encryption" || !slices.Equal(risks[0].Causes, []string{r.Causes[at].ID}) {
 		t.Errorf("got %+v of the causes %+v", risks, r.Causes)
+	}
+}
+
+func TestAnAbandonedObjectIsNotDestroyed(t *testing.T) {
+	for skips, want := range map[bool]string{true: "The plan stops managing", false: "The plan destroys"} {
+		group := addr.Instance{Resource: addr.Resource{Type: "aws_cloudwatch_log_group", Name: "app"}}
+		old := plan.NewObject(cty.ObjectVal(map[string]cty.Value{"skip_destroy": cty.BoolVal(skips)}))
+		p := &plan.Plan{Form: plan.Saved, Changes: []*plan.Change{{Addr: group, Action: plan.Delete, Before: old}}}
+		if got := Run(Input{Plan: p, Facts: facts.Builtin()}).Report().Headline(); !strings.HasPrefix(got, want) {
+			t.Errorf("with skip_destroy = %t: %s", skips, got)
+		}
+	}
+}
+
+func TestALiteralBesideASecretNameIsInNoOutput(t *testing.T) {
+	for _, shape := range []string{
+		`[{ name = "API_TOKEN", value = "SECRET" }]`,
+		`[{ value = "SECRET", name = "API_TOKEN" }]`,
+		"[{\nname = \"API_TOKEN\"\nvalue = \"SECRET\"\n}]",
+		`[{ "name" : "API_TOKEN", "value" : "x-${local.name}-SECRET" }]`,
+		`[{ key = "db.password", value = "SECRET" }]`,
+		`jsonencode([{ Name = "API_TOKEN", Value = "SECRET" }])`,
+		`[{ parameter_key = "DbPassword", parameter_value = "SECRET" }]`,
+		`[{ name = "API_TOKEN", values = ["SECRET"] }]`,
+		`[{ header_name = "X-Api-Key", header_value = "SECRET" }]`,
+		`["--password", "SECRET-long-enough"]`,
+		`["API_TOKEN=SECRET"]`,
+		strconv.Quote(`[{"name": "API_TOKEN", "value": "SECRET"}]`),
+		"<<E\n[{\n  \"name\": \"API_TOKEN\",\n  \"value\": \"SECRET\"\n}]\nE",
+		"<<E\nenv:\n- name: API_TOKEN\n  value: SECRET\nE",
+	} {
+		with := func(text string) string { return "input = " + strings.ReplaceAll(shape, "SECRET", text) }
+		for _, step := range [][2]string{{with("zq1"), with("zq2")}, {"input = []", with("zq2")}, {with("zq1"), "input = []"}} {
+			for _, confirmed := range []bool{false, true} {
+				in, old := editOf(t, step[0], step[1])
+				if confirmed {
+					in.Base = cause.BaseOf("main", old, in.Config)
+				}
+				if out := written(t, Run(in).Report(), report.FormatJSON); strings.Contains(out, "zq") {
+					at := strings.Index(out, "zq")
+					t.Errorf("%q to %q (%t) shows the secret in %s", step[0], step[1], confirmed, out[max(at-70, 0):at+3])
+				}
+			}
+		}
 	}
 }

@@ -80,6 +80,17 @@ func Find(in Input) []Hazard {
 	return found
 }
 
+// Abandoned lists the deletes and replacements whose provider is set to leave the old object in place.
+func Abandoned(in Input) map[*plan.Change]bool {
+	s, found := newPredictor(in), map[*plan.Change]bool{}
+	for _, change := range in.Index.Managed() {
+		if change.Destroys() && !s.deletes(change) {
+			found[change] = true
+		}
+	}
+	return found
+}
+
 // Replacement gives the planned replacement without which there would be no hazard, or nil.
 func (h *Hazard) Replacement() *plan.Change {
 	change := h.Change

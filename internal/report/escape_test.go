@@ -104,8 +104,9 @@ func TestMarkdownKeepsMarkupAsText(t *testing.T) {
 	structure := func(page string) []string {
 		return slices.DeleteFunc(tagName.FindAllString(page, -1), func(tag string) bool { return strings.Contains(tag, "code") })
 	}
-	page := outside(awkwardText)
-	if got, want := structure(page), structure(outside("x\nx\nx")); !slices.Equal(got, want) {
+	// How much is in the open depends on the length of the text.
+	page, plain := outside(awkwardText), "x\nx\n"+strings.Repeat("x", len(Visible(awkwardText)))
+	if got, want := structure(page), structure(outside(plain)); !slices.Equal(got, want) {
 		t.Errorf("users' text changed the elements:\n%v\n%v", got, want)
 	}
 	for _, live := range []string{"@everyone", "#12", "GH-7", "example.org", "|"} {

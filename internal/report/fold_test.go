@@ -24,7 +24,6 @@ func checkDestroysShown(t *testing.T, r *Report, out string) {
 }
 
 func TestLargePlansFoldButShowEveryDestroy(t *testing.T) {
-	closed := regexp.MustCompile(`(?s)<details>.*?</details>`)
 	for _, shape := range shapes {
 		t.Run(fmt.Sprint(shape), func(t *testing.T) {
 			r := largePlan(shape[0], shape[1], shape[2])
@@ -38,7 +37,7 @@ func TestLargePlansFoldButShowEveryDestroy(t *testing.T) {
 			if len(markdown) > maxCommentSize {
 				t.Errorf("the comment has %d bytes", len(markdown))
 			}
-			checkDestroysShown(t, r, closed.ReplaceAllString(markdown, ""))
+			checkDestroysShown(t, r, strings.Split(markdown, "<summary>Chains")[0])
 		})
 	}
 }
@@ -62,8 +61,8 @@ func TestCommentFitsWhateverItHolds(t *testing.T) {
 		destroyAll.Changes[i].Action = "delete"
 	}
 	comment := render(t, destroyAll, Options{Format: FormatMarkdown})
-	rest := regexp.MustCompile(`\*\*… and (\d),(\d+) deletions in`).FindStringSubmatch(comment)
-	if named := strings.Count(strings.Split(comment, "<details>")[0], "**delete**"); rest == nil || rest[1]+rest[2] != fmt.Sprint(10000-named) || named < 1000 {
+	rest := regexp.MustCompile(`\*\*… and (\d),(\d+) deletions in [\d,]+ blocks\*\*`).FindStringSubmatch(comment)
+	if named := strings.Count(strings.Split(comment, "<summary>Chains")[0], "**delete**"); rest == nil || rest[1]+rest[2] != fmt.Sprint(10000-named) || named < 1000 {
 		t.Errorf("%d deletions are named, and the rest counted as %v", named, rest)
 	}
 	long := render(t, withUserText(strings.Repeat("é` \x1b", 20000)), Options{Format: FormatMarkdown, LinkBase: "https://example.com/r"})
@@ -94,6 +93,33 @@ func TestTheOpenPartOfACommentFitsOneScreen(t *testing.T) {
 			if name := strings.TrimPrefix(change.Block, "module.app"); len(change.Risks) > 0 && !strings.Contains(open, name+"`") {
 				t.Errorf("%v hides the risk of %s", shape, change.Address)
 			}
+		}
+	}
+}
+
+func TestAHundredDestroyedBlocksFitOneScreen(t *testing.T) {
+	r := largePlan(100, 100, 100)
+	for i := range r.Changes {
+		c := &r.Changes[i]
+		c.Action, c.Identity = "replace", &Identity{Before: fmt.Sprintf(`name = "a-rather-long-name-%d"`, i), After: `name = "another"`}
+		c.ForcedBy = c.Causes
+		c.Risks = []Risk{{Kind: riskPhrases[i%len(riskPhrases)].kind, Summary: fmt.Sprintf("risk %d.", i), Causes: c.Causes}}
+	}
+	comment := render(t, r, Options{Format: FormatMarkdown})
+	open, _, _ := strings.Cut(comment, "<details>")
+	if lines := screenLines(open); lines > screenHeight || !regexp.MustCompile(`\d+ blocks:\*\* \d+ .terraform_data`).MatchString(open) {
+		t.Errorf("the open part takes %d lines, or does not count the rest:\n%s", lines, open)
+	}
+	for _, kind := range riskPhrases {
+		if !strings.Contains(open, " more "+kind.kind+" risks, in ") {
+			t.Errorf("the %s risks are not in the open:\n%s", kind.kind, open)
+		}
+	}
+	lists, _, _ := strings.Cut(comment, "<summary>Chains")
+	checkDestroysShown(t, r, lists)
+	for _, c := range r.Changes {
+		if !strings.Contains(lists, c.Risks[0].Summary) {
+			t.Errorf("%q is nowhere in the comment", c.Risks[0].Summary)
 		}
 	}
 }

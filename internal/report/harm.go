@@ -22,6 +22,9 @@ const kindDataLoss = "data-loss"
 // refusals are the kinds of hazard that stop an apply, even where the words of the error are not known.
 var refusals = []string{"blocked-destroy", "name-collision", "deletion-protection", "rejected-update", "inconsistent-plan"}
 
+// refusedDeletes are those of them that leave the old object standing.
+var refusedDeletes = []string{"blocked-destroy", "deletion-protection"}
+
 // losses are the kinds of hazard that happen in an apply which succeeds.
 var losses = []string{kindDataLoss, "lost-child", "ignored-reset"}
 
@@ -66,7 +69,7 @@ func (o *outline) weigh(s *section) {
 }
 
 func (c *Change) destroys() bool {
-	return (c.Action == actionDelete || c.Action == actionReplace && !c.KeepsOld) && c.Comparison != ComparisonGone && !c.isOutput()
+	return (c.Action == actionDelete || c.Action == actionReplace) && !c.KeepsOld && c.Comparison != ComparisonGone && !c.isOutput()
 }
 
 // destroys reports whether the section's causes are why a change deletes or replaces. A new tag on

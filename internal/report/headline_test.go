@@ -67,6 +67,33 @@ func TestHeadline(t *testing.T) {
 	}
 }
 
+func TestTheOutcomeClaimsNoMoreThanIsKnown(t *testing.T) {
+	loss := func(confidence string) Hazard {
+		return Hazard{Kind: "data-loss", Address: "a.b", Confidence: confidence}
+	}
+	done := Hazard{Kind: "data-loss", Address: "a.b", Happened: true}
+	guard := func(address string) Hazard { return Hazard{Kind: "deletion-protection", Address: address} }
+	failure := Hazard{Kind: "unclassified-error", Address: "a.c", Happened: true}
+	deleted := []Change{{Address: "a.b", Action: "delete"}}
+	for want, r := range map[string]*Report{
+		"The plan destroys a.b. Data is lost.":        {Changes: deleted, Hazards: []Hazard{loss("likely"), loss("proven")}},
+		"The plan destroys a.b. Data is likely lost.": {Changes: deleted, Hazards: []Hazard{loss("likely")}},
+
+		"The apply will fail. The plan destroys a.b. Data would be lost.":     {Changes: deleted, Hazards: []Hazard{guard("a.b"), loss("proven")}},
+		"The apply will fail. The plan destroys a.b. Data is lost.":           {Changes: deleted, Hazards: []Hazard{guard("a.c"), loss("proven")}},
+		"The apply failed. The plan destroys a.b. Data would likely be lost.": {Changes: deleted, Hazards: []Hazard{failure, loss("likely")}},
+		"The apply failed. The plan destroys a.b. Data is lost.":              {Changes: deleted, Hazards: []Hazard{failure, done}},
+		"Planning failed. The plan would destroy a.b. Data would be lost.":    {Changes: deleted, Hazards: []Hazard{loss("proven")}, Gap: GapFailed},
+
+		"The plan stops managing a.b.":                   {Changes: []Change{{Address: "a.b", Action: "forget"}}},
+		"The plan stops managing a.b (old object kept).": {Changes: []Change{{Address: "a.b", Action: "delete", KeepsOld: true}}},
+	} {
+		if got := newOutline(r, true).outcome(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 // pullRequest has a harmless lookup, and edits that tag, loosen and destroy, in that order.
 func pullRequest() *Report {
 	cause := func(id, verdict, summary, author string) Cause {

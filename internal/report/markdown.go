@@ -33,7 +33,7 @@ func renderMarkdown(r *Report, opts Options) string {
 	o := newOutline(r, true)
 	var comment string
 	for _, d := range densities[1:] {
-		m := &markdownWriter{outline: o, density: d, opts: opts, shown: map[*Change]bool{}}
+		m := &markdownWriter{outline: o, density: d, opts: opts}
 		var fits bool
 		if comment, fits = m.comment(); fits {
 			break
@@ -44,12 +44,12 @@ func renderMarkdown(r *Report, opts Options) string {
 
 // comment also reports whether a higher density would be of no use.
 func (m *markdownWriter) comment() (text string, fits bool) {
-	m.title()
-	m.overview()
-	above := m.take()
-
+	open, risks := m.openPart()
 	m.findingList()
 	m.openAsides()
+	above := open + m.take()
+
+	m.closedRisks(m.risks[risks:])
 	m.details()
 	if m.folded {
 		m.add("<sub>Shortened to fit. `--format html` shows every change.</sub>")
@@ -57,7 +57,7 @@ func (m *markdownWriter) comment() (text string, fits bool) {
 	below := m.take()
 
 	used := len(above) + len(below)
-	destroys, complete := m.destroyList(maxCommentSize - used)
+	destroys, complete := m.closedDestroys(maxCommentSize - used)
 	// Past this point, squeezing the rest buys room for few more destroyed blocks.
 	const worthSqueezing = maxCommentSize / 8
 	text = strings.TrimSuffix(above+destroys+below, "\n")

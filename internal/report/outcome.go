@@ -13,7 +13,7 @@ func (o *outline) outcome() string {
 	if len(o.risks) > 0 {
 		sentences = append(sentences, o.loosening())
 	}
-	sentences = append(sentences, o.unseenSentences()...)
+	sentences = append(append(sentences, o.forgetting()), o.unseenSentences()...)
 	if text := paragraph(sentences...); text != "" || len(o.counted()) == 0 || len(o.Hazards) > 0 {
 		return text
 	}
@@ -77,11 +77,47 @@ func (o *outline) destruction() string {
 	if len(blocks) == 0 {
 		return ""
 	}
-	sentence := "The plan destroys " + nameDestroyed(blocks)
-	if slices.ContainsFunc(blocks[0], o.losesData) {
-		sentence += ". Data is lost"
+	verb := "destroys"
+	if o.Gap == GapFailed {
+		verb = "would destroy"
 	}
-	return sentence
+	return joinFilled(". ", "The plan "+verb+" "+nameDestroyed(blocks), o.dataLoss())
+}
+
+// dataLoss says no more than the surest hazard knows. A delete that is refused loses nothing, and
+// neither does one that a failed run never reached.
+func (o *outline) dataLoss() string {
+	refused, failed := map[instance]bool{}, map[string]bool{"": o.Gap == GapFailed}
+	for _, stack := range o.Stacks {
+		failed[stack.Name] = stack.Gap == GapFailed
+	}
+	for _, h := range pointers(o.Hazards) {
+		key := instance{h.Stack, h.Address}
+		refused[key] = refused[key] || slices.Contains(refusedDeletes, h.Kind)
+		failed[h.Stack] = failed[h.Stack] || h.Happened && h.fails()
+	}
+	sentences := []string{"", "Data would likely be lost", "Data would be lost", "Data is likely lost", "Data is lost"}
+	surest := 0
+	for _, h := range filter(o.Hazards, func(h *Hazard) bool { return h.Kind == kindDataLoss }) {
+		degree := 1
+		if h.Confidence != confidenceLikely {
+			degree++
+		}
+		if h.Happened || !refused[instance{h.Stack, h.Address}] && !failed[h.Stack] {
+			degree += 2
+		}
+		surest = max(surest, degree)
+	}
+	return sentences[surest]
+}
+
+// forgetting names the objects that leave the state and go on existing.
+func (o *outline) forgetting() string {
+	blocks := groupBy(slices.DeleteFunc(o.counted(), func(c *Change) bool { return !c.KeepsOld && c.Action != actionForget }), (*Change).fold)
+	if len(blocks) == 0 {
+		return ""
+	}
+	return "The plan stops managing " + nameDestroyed(blocks)
 }
 
 // nameDestroyed names the first of some blocks with their objects, and counts the rest.

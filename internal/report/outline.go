@@ -234,9 +234,11 @@ func (c *Change) block() string { return cmp.Or(c.Block, c.Address) }
 
 // fold is what instances must share to stand on one line.
 type fold struct {
-	block, symbol string
-	deposed       bool
-	comparison    Comparison
+	block, symbol     string
+	deposed, keepsOld bool
+	comparison        Comparison
 }
 
-func (c *Change) fold() fold { return fold{c.block(), c.symbol(), c.Deposed != "", c.Comparison} }
+func (c *Change) fold() fold {
+	return fold{c.block(), c.symbol(), c.Deposed != "", c.KeepsOld, c.Comparison}
+}

@@ -100,7 +100,7 @@ type Change struct {
 	// Block is the address without instance keys. Instances of one block fold into one line.
 	Block  string `json:"block"`
 	Action string `json:"action"`
-	// KeepsOld marks a replacement that forgets the old object, and so destroys nothing.
+	// KeepsOld marks a replacement or a delete that only forgets the old object, and so destroys nothing.
 	KeepsOld    bool      `json:"keeps_old,omitempty"`
 	CreateFirst bool      `json:"create_before_destroy,omitempty"`
 	Deposed     string    `json:"deposed,omitempty"`

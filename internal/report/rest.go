@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // The words for what a format has no room to show in full.
 
@@ -21,15 +24,15 @@ func restOfHazards(groups [][]*Hazard) string {
 	return count(len(hazards), "more hazard") + ": " + series(kinds)
 }
 
-// restOfRisks gives a line for each kind, which still names the blocks.
-func restOfRisks(groups []*riskGroup) []string {
+// restOfRisks gives a line for each kind, which still names so many blocks.
+func restOfRisks(groups []*riskGroup, blocks int) []string {
 	var lines []string
 	for _, same := range groupBy(groups, func(g *riskGroup) string { return g.Kind }) {
 		var all riskGroup
 		for _, group := range same {
 			all.changes = append(all.changes, group.changes...)
 		}
-		lines = append(lines, count(len(same), "more "+same[0].Kind+" risk")+", in "+all.resources(maxRiskBlocks))
+		lines = append(lines, count(len(same), "more "+same[0].Kind+" risk")+", in "+all.resources(blocks))
 	}
 	return lines
 }
@@ -59,6 +62,25 @@ func gather(sections []*section) (causes int, changes []*Change) {
 
 func restOfTree(left []*Change) string {
 	return "… and " + tally(left) + " in " + count(len(groupBy(left, (*Change).block)), "block")
+}
+
+// countByType gives "3 aws_subnet, 2 aws_route and 7 of other types", in the order of the changes.
+func countByType(changes []*Change, limit int) string {
+	var counts []string
+	left := len(changes)
+	groups := groupBy(changes, (*Change).typeName)
+	for _, same := range groups[:min(len(groups), limit)] {
+		counts, left = append(counts, number(len(same))+" "+same[0].typeName()), left-len(same)
+	}
+	if left > 0 {
+		counts = append(counts, number(left)+" of other types")
+	}
+	return series(counts)
+}
+
+func (c *Change) typeName() string {
+	names := strings.Split(c.block(), ".")
+	return names[max(len(names)-2, 0)]
 }
 
 func destroysTitle(shown map[*Change]bool) string {

@@ -112,7 +112,7 @@ func (t *textWriter) riskList() {
 		}
 		t.paragraph([]span{spaces(2)}, body...)
 	}
-	for _, line := range restOfRisks(t.risks[len(shown):]) {
+	for _, line := range restOfRisks(t.risks[len(shown):], maxRiskBlocks) {
 		t.restLine(labelRisk, line)
 	}
 }

@@ -53,6 +53,8 @@ func (c *Change) fate() string {
 	switch {
 	case c.Action == actionRead:
 		return fate + " during apply"
+	case c.KeepsOld:
+		return fate + " in the state, and the old object kept"
 	case c.Action == actionReplace && c.CreateFirst:
 		return fate + ", the new one first"
 	default:

@@ -135,6 +135,9 @@ func foldedNote(changes []*Change) string {
 	if first.Deposed != "" {
 		parts = append(parts, "(deposed)")
 	}
+	if first.KeepsOld {
+		parts = append(parts, "(old object kept)")
+	}
 	if first.Comparison != "" {
 		parts = append(parts, "("+string(first.Comparison)+")")
 	}
