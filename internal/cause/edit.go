@@ -129,6 +129,8 @@ func (a *analyzer) edited(ch *instanceChange, l *link, best *invert.Suspect) *Ca
 	return c
 }
 
+const unconfirmable = "The history cannot confirm this edit: "
+
 // confirm adds what the history says of an edit.
 func (a *analyzer) confirm(c *Cause, l *link) {
 	found, d := l.found, l.difference
@@ -150,7 +152,7 @@ func (a *analyzer) confirm(c *Cause, l *link) {
 	case c.grounds&evidence.Reproduced != 0:
 		return
 	case found.Silence != "" && found.Revision == nil && c.grounds == 0:
-		c.cite("The history cannot confirm this edit: " + found.Silence)
+		c.cite(unconfirmable + found.Silence)
 	}
 	if d != nil && d.outdated {
 		c.cite("The files here have changed this value again since the plan was made")

@@ -97,14 +97,14 @@ func (a *analyzer) locate(ch *instanceChange, l *link, r *evidence.Revision) {
 		return
 	}
 	exact := lines[0].Exact && (lines[0] == q.Best && q.Strong || lines[0].Old != cty.NilVal && was[value.Render(lines[0].Old)] > 0)
-	q.Best, q.Rivals, q.Strong = firstChangedLine(r, withTrueOld(lines[0], earlier, l)), nil, true
+	q.Best, q.Rivals, q.Strong = firstChangedLine(r, a.withTrueOld(ch, l, lines[0], earlier)), nil, true
 	switch {
 	case exact:
 	case rank == valueDiffers && l.path != nil:
 		// The old value does not tell the edits apart, as with a hash, so each has its share in it.
 		for _, line := range lines[1:] {
 			other := *l
-			other.question, other.confirmed = &narrow.Question{Best: firstChangedLine(r, withTrueOld(line, earlier, l)), Strong: true}, l.found.Revision != nil
+			other.question, other.confirmed = &narrow.Question{Best: firstChangedLine(r, a.withTrueOld(ch, l, line, earlier)), Strong: true}, l.found.Revision != nil
 			ch.add(&other)
 		}
 	default:

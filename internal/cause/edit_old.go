@@ -16,8 +16,25 @@ import (
 
 // withTrueOld takes a suspect's old value away unless the earlier nodes had it. That value is only what
 // would explain the state, so the line may never have had it.
-func withTrueOld(s *invert.Suspect, earlier []*trace.Node, l *link) *invert.Suspect {
-	if s.Kind != invert.Changed || s.Old == cty.NilVal || l.found.Revision == nil || l.stored != cty.NilVal && value.Same(l.stored, s.Old) {
+func (a *analyzer) withTrueOld(ch *instanceChange, l *link, s *invert.Suspect, earlier []*trace.Node) *invert.Suspect {
+	if s.Kind != invert.Changed || s.Old == cty.NilVal || l.found.Revision == nil {
+		return s
+	}
+	corrected := *s
+	corrected.Old = cty.NilVal
+	whole := l.stored != cty.NilVal && value.Same(l.stored, s.Old)
+	switch d := l.difference; {
+	case whole && len(earlier) == 1 && earlier[0].Value().IsNull():
+		corrected.Old = value.Null // the provider gave the stored value
+		return &corrected
+	case d != nil && len(d.stablePath()) < len(d.Path) && len(l.found.Steps) > 1:
+		// One element that went and another that came look like one that changed.
+		find := a.stepThat(ch, l)
+		if went, came := find(s.Old, -1), find(s.Node.Value(), +1); went != nil && came != nil && went != came {
+			return &corrected
+		}
+	}
+	if whole {
 		return s
 	}
 	old, plain := value.Text(s.Old)
@@ -31,9 +48,7 @@ func withTrueOld(s *invert.Suspect, earlier []*trace.Node, l *link) *invert.Susp
 	if had {
 		return s
 	}
-	vague := *s
-	vague.Old = cty.NilVal
-	return &vague
+	return &corrected
 }
 
 // stillWritten reports whether the old value that a suspect is said to have had stands in a local value

@@ -27,6 +27,8 @@ type phrase struct {
 type editPhrases struct {
 	list []phrase
 	seen map[phraseKey]bool
+	// guessed is set while the only phrase is of a changed value that no revision bears out.
+	guessed bool
 }
 
 // phraseKey is the same for the instances in which one edit shows.
@@ -59,6 +61,11 @@ var unconfirmedVerbs = map[string][2]string{
 
 // noteEdit records one difference that an edit's line explains.
 func (a *analyzer) noteEdit(c *Cause, ch *instanceChange, l *link, best *invert.Suspect) {
+	// Where objects differ in what they hold, the line had the value that a revision gives.
+	if c.phrases.guessed && l.confirmed && !l.question.Absorbed {
+		c.phrases, c.Summary = editPhrases{}, ""
+		c.Evidence = slices.DeleteFunc(c.Evidence, func(line string) bool { return strings.HasPrefix(line, unconfirmable) })
+	}
 	if c.Summary != "" && (c.phrases.seen == nil || l.question.Absorbed) {
 		return
 	}
@@ -75,6 +82,7 @@ func (a *analyzer) noteEdit(c *Cause, ch *instanceChange, l *link, best *invert.
 	}
 	if !c.phrases.seen[key] {
 		c.phrases.seen[key], c.phrases.list = true, append(c.phrases.list, p)
+		c.phrases.guessed = len(c.phrases.list) == 1 && best.Kind == invert.Changed && !l.confirmed
 	}
 }
 

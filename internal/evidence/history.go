@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/facts"
 	"github.com/tfblame/tfblame/internal/history"
@@ -57,6 +58,7 @@ type History struct {
 	readings  int
 
 	applied                map[[2]*Revision]int
+	thrice                 map[*Revision][]addr.Instance
 	branches               map[string][2]string
 	stateOlder, unfinished func() bool
 	stoppedSoon            bool
@@ -71,6 +73,7 @@ func NewHistory(checkout *Checkout, cfg *config.Config, p *plan.Plan, x *index.I
 	h := &History{
 		Checkout: *checkout, plan: p, index: x, facts: known, tracer: tracer,
 		revisions: map[string]*Revision{}, trees: map[[2]string]*hclsyntax.Body{}, applied: map[[2]*Revision]int{}, branches: map[string][2]string{},
+		thrice: map[*Revision][]addr.Instance{},
 	}
 	h.present = NewRevision("", cfg, func(string) *history.Diff { return &history.Diff{Tracked: true} }, func() *trace.World { return tracer.Applied(nil) })
 	h.stateOlder, h.unfinished = sync.OnceValue(h.stateIsOlder), sync.OnceValue(h.applyIsUnfinished)

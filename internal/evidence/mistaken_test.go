@@ -169,3 +169,35 @@ func TestAnEditInTheCommitThatMovesTheRootModule(t *testing.T) {
 	r.Commit("Notes", "README", "notes\n")
 	want(t, filepath.Join(r.Dir, "new"), grownFrom(t, 2), "proven edit main.tf:2 Move and grow")
 }
+
+func TestAValueThatWasAppliedAndEditedAgainDatesTheState(t *testing.T) {
+	r := started(t)
+	edit(r, "Switch off", "true", "false")
+	edit(r, "Applied", "= 10", "= 20")
+	edit(r, "Pending", "= 20", "= 30")
+	want(t, r.Dir, planOf(t, updated(web, server(2, true), server(2, false)), updated(jobs, queue(20), queue(30))),
+		"likely normalization main.tf:3", "proven edit main.tf:7 Pending")
+}
+
+func TestACommitThatIsPendingElsewhereIsPendingHere(t *testing.T) {
+	r := written(t, "locals {\n  delay = 2\n}\nresource \"acme_queue\" \"a\" {\n  delay = local.delay\n}\nresource \"acme_queue\" \"b\" {\n  delay = local.delay\n}\n")
+	edit(r, "Slow down", "= 2", "= 4")
+	got := want(t, r.Dir, planOf(t, updated("acme_queue.a", queue(3), queue(4)), updated("acme_queue.b", queue(2), queue(4))), "proven edit main.tf:2 Slow down")
+	says(t, got, "local.delay changes from 2 to 4")
+}
+
+func TestAnArgumentThatTheProviderGaveIsNew(t *testing.T) {
+	r := written(t, strings.Replace(stack, "  size    = 2\n", "", 1))
+	edit(r, "Size", "  enabled", "  size = 4\n  enabled")
+	says(t, want(t, r.Dir, grownFrom(t, 2), "proven edit main.tf:2 Size"), "size is new")
+}
+
+func TestAnElementThatWentIsNotTheOneThatCame(t *testing.T) {
+	r := written(t, "resource \"acme_server\" \"web\" {\n  zones = [\n    \"a\",\n    \"b\",\n  ]\n}\n")
+	edit(r, "Drop", "    \"a\",\n", "")
+	edit(r, "Add", "  ]", "    \"c\",\n  ]")
+	got := want(t, r.Dir, planOf(t, updated(web, `{"zones": ["a", "b"]}`, `{"zones": ["b", "c"]}`)), "proven edit main.tf:4 Add")
+	if summary := got.Causes[0].Summary; strings.Contains(summary, "changes from") {
+		t.Error(summary)
+	}
+}

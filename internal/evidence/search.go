@@ -84,6 +84,7 @@ const (
 	shallow      = "this clone is shallow; git fetch --unshallow brings the rest"
 	tooYoung     = "it begins after the plan was made, or after the last apply"
 	unreadable   = "an earlier revision cannot be evaluated"
+	alsoChanged  = "its commit has not been applied, but no revision gives the stored value, so something else has changed that too"
 	stoppedEarly = "the search stopped at its limit"
 )
 
@@ -113,6 +114,9 @@ func (h *History) Search(q Question) Finding {
 	}
 	if s.Testimony == Silent && s.Silence == "" {
 		s.Testimony = Refutes
+	}
+	if s.Testimony == Refutes && slices.ContainsFunc(s.Steps, s.shownPending) {
+		s.Testimony, s.Silence = Silent, alsoChanged
 	}
 	h.stoppedSoon = h.stoppedSoon || s.Silence == stoppedEarly
 	h.announce(s.Revision)
@@ -178,10 +182,7 @@ func (s *search) cross(c crossing) bool {
 	}
 	signs := 0
 	if !s.Lasting {
-		signs = s.appliedSince(c)
-	}
-	if signs > 0 && s.olderFits(c) {
-		signs = 0
+		signs = s.date(c)
 	}
 	// In plan text a value that a commit adopted from the live object looks just like one that was applied.
 	// And an apply that stopped halfway leaves any of its commits undone.
@@ -206,35 +207,6 @@ func (s *search) cross(c crossing) bool {
 		return false
 	}
 	return true
-}
-
-// maxTakenBack bounds the commits that olderFits goes back.
-const maxTakenBack = 12
-
-// olderFits reports whether a revision behind a commit gives the stored value, and all that made the commit
-// look applied. That is so where a change was made and taken back with no apply between.
-func (s *search) olderFits(c crossing) bool {
-	r, after := c.revision, s.at(c.later, c.entry.Hash)
-	if after == nil || s.signs(r, after) > 0 {
-		return false
-	}
-	for range maxTakenBack {
-		signs := s.signs(r, s.present)
-		if signs == 0 && s.signs(after, r) >= s.signs(after, s.present) && s.read(r).Gives {
-			return true
-		}
-		if r.isEmpty() {
-			break
-		}
-		e := s.scopeOf(r, addr.Resource{}).behind().at(0)
-		if e == nil {
-			break
-		}
-		if r = s.before(r, e); r == nil || r.isEmpty() || s.signs(r, s.present) > signs {
-			break
-		}
-	}
-	return false
 }
 
 // maxNestedMerges bounds how far the maker of a change is followed into merged branches.
