@@ -15,7 +15,7 @@ import (
 
 // mayBeRemoved reports whether an attribute that the block does not set could have been an argument.
 func (a *analyzer) mayBeRemoved(ch *instanceChange, arg *argument) bool {
-	schema, known := a.Facts.Argument(ch.Addr.Resource.TypeName(), arg.name)
+	schema, known := a.Facts.Argument(ch.Addr.TypeName(), arg.name)
 	defaulted := !arg.before.IsNull() && arg.after.IsKnown() && !value.Empty(arg.after)
 	return (defaulted || !value.Empty(arg.before)) && (arg.after.IsKnown() || ch.forcing(plan.Attr(arg.name))) && (!known || !schema.ComputedOnly)
 }
@@ -53,7 +53,7 @@ func mentions(whole, part cty.Value) bool {
 
 // couldBeSet reports whether a stored value that the configuration leaves unset could have come from it.
 func (a *analyzer) couldBeSet(ch *instanceChange, path plan.Path, m trace.Mismatch) bool {
-	schema, known := a.Facts.Argument(ch.Addr.Resource.TypeName(), path.Pattern())
+	schema, known := a.Facts.Argument(ch.Addr.TypeName(), path.Pattern())
 	switch {
 	case m.Planned == cty.NilVal || !m.Planned.IsKnown():
 		return false

@@ -206,7 +206,7 @@ func (a *analyzer) upstream(ch *instanceChange, l *link) []Reason {
 	if from == nil {
 		return []Reason{{Cause: a.driftOf(source.Instance, source.Path)}}
 	}
-	if from.Action == plan.Create && !l.trigger && !(isOutput(ch.Change) && ch.Action == plan.Create) {
+	if from.Action == plan.Create && !l.trigger && (!isOutput(ch.Change) || ch.Action != plan.Create) {
 		if c := a.newReference(ch, l, from); c != nil {
 			return []Reason{{Cause: c}}
 		}

@@ -78,7 +78,7 @@ func (d *difference) removedTexts() (texts []string) {
 	_, isDocument := value.Document(d.Stored)
 	last := d.path[len(d.path)-1]
 	switch key, _ := last.Name(); {
-	case !d.Surplus && !(isIndex(last) && d.Kind == trace.Differs):
+	case !d.Surplus && (!isIndex(last) || d.Kind != trace.Differs):
 		return nil
 	case plain && d.Kind == trace.Unset && !isDocument && !strings.ContainsAny(text, "0123456789/:"):
 		return nil // a plain setting, such as a region, which a neighbour has for reasons of its own
@@ -120,7 +120,7 @@ func (a *analyzer) pointingAt(ch *instanceChange, names []string) []addr.Instanc
 	ch.pointing = []addr.Instance{}
 	for _, other := range a.keptObjects() {
 		body := a.planned.Body(other)
-		if body == nil || other.Resource.Static() == ch.Addr.Resource.Static() {
+		if body == nil || other.Static() == ch.Addr.Static() {
 			continue
 		}
 		if slices.ContainsFunc(body.Sources(), func(source *trace.Source) bool { return source.Instance == ch.Addr }) || isPartOf(other, ch.Addr) &&
