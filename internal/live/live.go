@@ -2,6 +2,7 @@
 package live
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,6 +32,10 @@ func checkRelease(program, least string) error {
 	output, err := command.Output()
 	if err != nil {
 		return fmt.Errorf("%s --version: %w", program, err)
+	}
+	// A build that was given no release number, as conda-forge's Terragrunt is, says "latest".
+	if bytes.Contains(output, []byte("version latest")) {
+		return nil
 	}
 	found, err := version.NewVersion(string(release.Find(output)))
 	if err != nil || found.LessThan(version.Must(version.NewVersion(least))) {
