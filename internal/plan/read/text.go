@@ -17,7 +17,9 @@ var (
 	versionLine = regexp.MustCompile(`^(Terraform|OpenTofu) v(\d+\.\d+\.\d+\S*)$`)
 	// projectLine is the heading that Atlantis gives each project, in Markdown or as rendered.
 	projectLine = regexp.MustCompile("^(?:(?:### )?\\d+\\. |Ran \\w+ for )(?:project: `?([^`]+?)`? )?dir: `?([^`]+?)`? workspace: `?([^`]+)`?$")
-	sourceBlock = regexp.MustCompile(`(?m)^(?:resource|data|module|variable|provider|output|terraform|locals)\b[^\n=]*\{`)
+	// projectFailure is what Atlantis says of a project in place of its plan.
+	projectFailure = regexp.MustCompile(`^\**Plan (?:Error\**|Failed\**: (.+))$`)
+	sourceBlock    = regexp.MustCompile(`(?m)^(?:resource|data|module|variable|provider|output|terraform|locals)\b[^\n=]*\{`)
 )
 
 // textPlans reads the output of plan and apply runs, for people or as the stream of -json.
@@ -26,32 +28,42 @@ func textPlans(text string) ([]*plan.Plan, error) {
 		return nil, fmt.Errorf("the text is longer than the limit of %d lines", maxLines)
 	}
 	var plans []*plan.Plan
+	var left unplanned
 	for _, u := range unwrap(text) {
-		reader := textReader{cursor: cursor{lines: u.lines}, name: u.name}
-		reader.read()
-		if reader.err != nil {
-			return nil, reader.err
+		found, err := unitPlans(u, &left)
+		if err != nil {
+			return nil, err
 		}
-		if plans = append(plans, reader.plans...); len(reader.plans) > 0 {
-			continue
-		}
-		if document, ok := wrappedJSON(u); ok {
-			p, err := jsonPlan(document)
-			if err != nil {
-				return nil, err
-			}
-			p.Name, plans = u.name, append(plans, p)
-		}
+		plans = append(plans, found...)
 	}
+	plans = left.addTo(withoutRepeats(plans))
 	switch start := text[:min(len(text), 1<<16)]; {
 	case len(plans) > 0:
-		return withoutRepeats(plans), nil
+		return plans, nil
 	case strings.Contains(start, "\x00"):
 		return nil, errors.New("this is binary data, or UTF-16 with no byte order mark, and not a plan")
 	case sourceBlock.MatchString(start):
 		return nil, errors.New("this is configuration or state, not a plan; save a plan with `terraform plan -out=plan.tfplan` and pass that")
 	}
 	return nil, errors.New("no plan found: expected a saved plan, plan JSON, or the output of plan or apply")
+}
+
+func unitPlans(u *unit, left *unplanned) ([]*plan.Plan, error) {
+	reader := textReader{cursor: cursor{lines: u.lines}, name: u.name, left: left}
+	if reader.read(); reader.err != nil {
+		return nil, reader.err
+	}
+	if len(reader.plans) == 0 {
+		if document, ok := wrappedJSON(u); ok {
+			p, err := jsonPlan(document)
+			if err != nil {
+				return nil, err
+			}
+			p.Name, reader.plans = u.name, []*plan.Plan{p}
+		}
+	}
+	left.noteErrors(u, len(reader.plans) > 0)
+	return reader.plans, nil
 }
 
 // cursor steps through lines.
@@ -82,6 +94,7 @@ type textReader struct {
 	name  string
 	run   run
 	plans []*plan.Plan
+	left  *unplanned
 	// legacy is set once a line shows that the output is from before Terraform 0.12.
 	legacy bool
 }
@@ -148,7 +161,7 @@ func (r *textReader) section(line string) bool {
 		r.run.Mode, r.run.summary = plan.RefreshOnly, &counts{}
 	case strings.HasPrefix(line, "Planning failed."):
 		r.planning()
-		r.run.Errored = true
+		r.run.Errored, r.run.ended = true, true
 	case strings.HasPrefix(line, "Apply complete!"), strings.HasPrefix(line, "Destroy complete!"):
 		r.run.ended = true
 	default:
@@ -163,6 +176,12 @@ func (r *textReader) heading(line string) bool {
 		// Wrappers repeat the summary above or below the plan.
 		if r.run.summary == nil && (r.run.announced || len(r.run.Changes) > 0) {
 			r.summary(line)
+		} else if strings.ContainsAny(summaryLine.FindString(line), "123456789") {
+			r.left.counted = true
+		}
+	} else if match := projectFailure.FindStringSubmatch(line); match != nil {
+		if r.run.Errored = true; match[1] != "" {
+			r.addFailure(plan.Failure{Summary: match[1]})
 		}
 	} else if match := projectLine.FindStringSubmatch(line); match != nil {
 		if r.name = match[1]; r.name == "" {

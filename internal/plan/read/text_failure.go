@@ -25,6 +25,14 @@ var (
 	// ofApply matches an error that only an apply gives, and fromAPI one that either may give.
 	ofApply = regexp.MustCompile(`(?i)\b(?:(?:creat|updat|modify|delet|destroy|attach|detach|putt|launch)ing|waiting for|provisioner error)\b|` +
 		`inconsistent (?:final plan|result after apply)|during apply|saved plan|already exists|\.Duplicate\b|DependencyViolation`)
+	// ofPlan matches an error that comes before any apply, whatever the log shows ahead of it. A cycle among
+	// deletes is found after the plan is printed, and the others may be those of the next stack in a loop.
+	ofPlan = regexp.MustCompile(`^(?:Cycle:|Failed to write plan file|Instance cannot be destroyed|Unsupported (?:argument|block)|` +
+		`Reference to undeclared|Missing required|Duplicate |No value for required variable|Module not installed|Backend initialization required|` +
+		`Invalid (?:value for (?:input )?variable|for_each argument|count argument|reference|expression|block definition)|` +
+		`Argument or block definition required|Unclosed configuration block)`)
+	// ofSetup matches an error of the backend, the credentials or a refresh, which an API may give to a plan.
+	ofSetup    = regexp.MustCompile(`(?i)state lock|\bbackend\b|credential|(?:load(?:ing)?|refreshing) state|^(?:error )?(?:reading|retrieving|describing|listing|getting)\b`)
 	fromAPI    = regexp.MustCompile(`(?i)status ?code[:=] ?\d{3}|request ?id: |Error \d{3}: `)
 	exitNotice = regexp.MustCompile(`^(?:Process completed with exit code|(?:Terraform|OpenTofu) exited with code|exit status) \d+\.?$`)
 )
@@ -101,13 +109,20 @@ func (r *run) failedBeforeApply() bool {
 	// A stream lists and counts the changes of a failed plan like those of any other.
 	showsPlan := r.Form != plan.Stream && (r.summary != nil || len(r.Changes) > 0)
 	return len(r.log.Operations) == 0 && slices.ContainsFunc(r.log.Failures, func(failure plan.Failure) bool {
-		if strings.HasPrefix(failure.Summary, "Cycle:") { // one among deletes is found after the plan is printed
+		switch {
+		case ofPlan.MatchString(failure.Summary):
 			return true
-		}
-		if showsPlan || r.legacyErrors || ofApply.MatchString(failure.Summary) {
+		case r.legacyErrors:
+			return false
+		case showsPlan:
+			// An apply has no step to fail in where nothing changes.
+			return len(r.Changes)+len(r.Outputs)+len(r.Actions)+len(r.Drift) == 0 && !ofApply.MatchString(failure.Summary)
+		case r.refreshing, strings.HasPrefix(failure.Block, "provider "), failure.Addr != nil && failure.Addr.Mode == addr.Data:
+			return true
+		case ofApply.MatchString(failure.Summary):
 			return false
 		}
-		// An API's answer that is pasted on its own may be an apply's. One that ends a refresh is the plan's.
-		return len(r.Prior) > 0 || r.Form == plan.Stream || !fromAPI.MatchString(failure.Summary+" "+failure.Detail)
+		// An API's answer that is pasted on its own may be an apply's.
+		return r.Form == plan.Stream || ofSetup.MatchString(failure.Summary) || !fromAPI.MatchString(failure.Summary+" "+failure.Detail)
 	})
 }

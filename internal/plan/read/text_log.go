@@ -63,7 +63,8 @@ func (r *textReader) addOperation(op plan.Operation, continued bool) {
 	planned := r.run.planned[instanceObject{addr: op.Addr}] != nil
 	applying := len(r.run.log.Operations) > 0 && !r.run.ended
 	if op.Action == "" || op.Action == plan.Read && !applying && (!planned || r.run.ended) {
-		if r.planning(); op.Deposed == "" && (op.Action == "" || op.Done) {
+		r.planning()
+		if r.run.refreshing = true; op.Deposed == "" && (op.Action == "" || op.Done) {
 			r.run.Prior[op.Addr] = objectWithID(op.ID)
 		}
 		return

@@ -22,6 +22,8 @@ type run struct {
 	summary   *counts
 	// ended is set by the last line of an apply, or by an error.
 	ended bool
+	// refreshing is set by a refresh or a read that belongs to the making of the plan.
+	refreshing bool
 	// legacyErrors is set for the errors of a release before 0.12, whose heading names the step that failed.
 	legacyErrors bool
 
@@ -61,6 +63,8 @@ func (r *textReader) planning() {
 func (r *textReader) endRun() {
 	if r.run.Plan != nil && r.run.complete() {
 		r.plans = append(r.plans, r.run.Plan)
+	} else if r.run.Plan != nil {
+		r.noteUnfinished()
 	}
 	r.run = run{
 		Plan:    &plan.Plan{Name: r.name, Form: plan.Text, Prior: plan.State{}},

@@ -11,6 +11,8 @@ import (
 type unit struct {
 	name  string
 	lines []string
+	// errors are those that Terragrunt itself logged for the unit.
+	errors []string
 }
 
 var (
@@ -30,6 +32,7 @@ var (
 	// terragruntPrefix and terragruntPairs capture the unit.
 	terragruntPrefix = regexp.MustCompile(`^(?:\d\d:\d\d:\d\d\.\d+ )?STD(?:OUT|ERR) +(?:\[([^\]]*)\] )?(?:[\w./-]+:(?: |$))?`)
 	terragruntPairs  = regexp.MustCompile(`^time=\S+ level=std(?:out|err) (?:prefix=\[?(.*?)\]? )?(?:[\w-]+=\S* )*?msg=`)
+	terragruntError  = regexp.MustCompile(`^(?:\d\d:\d\d:\d\d\.\d+ ERROR +(?:\[([^\]]*)\] )?|time=\S+ level=error (?:prefix=\[?(.*?)\]? )?(?:[\w-]+=\S* )*?msg=)`)
 	terragruntOwn    = regexp.MustCompile(`^(?:\d\d:\d\d:\d\d\.\d+ (?:TRACE|DEBUG|INFO|WARN|ERROR) |time=\S+ level=)`)
 	// label is a prefix that ordinary text could start with too: "[unit] ", "service | ", "> ", a time.
 	label = regexp.MustCompile(`^(?:\[([^\]"]+)\]|([\w.-]+) +\||>|\d\d:\d\d:\d\d ?)(?: |$)`)
@@ -82,6 +85,16 @@ type unitSet struct {
 }
 
 func (s *unitSet) add(name, line string) {
+	u := s.named(name)
+	u.lines = append(u.lines, line)
+}
+
+func (s *unitSet) addErrors(name string, lines ...string) {
+	u := s.named(name)
+	u.errors = append(u.errors, lines...)
+}
+
+func (s *unitSet) named(name string) *unit {
 	u := s.byName[name]
 	if u == nil {
 		if u = (&unit{name: name}); s.byName == nil {
@@ -89,7 +102,7 @@ func (s *unitSet) add(name, line string) {
 		}
 		s.byName[name], s.list = u, append(s.list, u)
 	}
-	u.lines = append(u.lines, line)
+	return u
 }
 
 func (s *unitSet) addWrapped(line string) {
@@ -107,7 +120,11 @@ func (s *unitSet) addWrapped(line string) {
 			for line := range strings.SplitSeq(withoutColour(strings.TrimSuffix(record.Msg, "\n")), "\n") {
 				s.add(cmp.Or(record.Prefix, record.WorkingDir, job), line)
 			}
+		} else if record.Level == "error" {
+			s.addErrors(cmp.Or(record.Prefix, record.WorkingDir, job), strings.Split(withoutColour(record.Msg), "\n")[0])
 		}
+	} else if name, rest, ok := cutPrefix(terragruntError, line); ok {
+		s.addErrors(cmp.Or(name, job), rest)
 	} else if !terragruntOwn.MatchString(line) {
 		s.add(job, strings.TrimPrefix(line, "##[error]"))
 	}
@@ -115,9 +132,13 @@ func (s *unitSet) addWrapped(line string) {
 
 // addLabelled strips a label only where the log shows it ahead of a line that is surely Terraform's.
 func (s *unitSet) addLabelled(u *unit) {
+	if len(u.errors) > 0 {
+		s.addErrors(u.name, u.errors...)
+	}
 	proven := map[string]bool{}
 	for _, line := range u.lines {
-		if name, rest, ok := cutPrefix(label, line); ok && !proven[name] && isLandmark(strings.TrimSpace(rest)) {
+		if name, rest, ok := cutPrefix(label, line); ok && !proven[name] &&
+			(isLandmark(strings.TrimSpace(rest)) || strings.HasPrefix(rest, `{"@level"`)) {
 			proven[name] = true
 		}
 	}

@@ -82,7 +82,8 @@ var (
 
 func atlantis(text string) string {
 	return "Ran Plan for dir: `.` workspace: `default`\n\n<details><summary>Show Output</summary>\n\n```diff\n" + text +
-		"```\n</details>\n\n* :arrow_forward: To **apply** this plan, comment:\n  * `atlantis apply -d .`\n\nPlan: 1 to add, 0 to change, 0 to destroy.\n"
+		"```\n</details>\n\n* :arrow_forward: To **apply** this plan, comment:\n  * `atlantis apply -d .`\n\n" +
+		regexp.MustCompile(`Plan: .*\n`).FindString(text)
 }
 
 // splitComments cuts text as Atlantis does, with no regard for lines.
