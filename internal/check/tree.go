@@ -58,20 +58,25 @@ func Tree(dirs []string, known *facts.Facts, opts config.Options) ([]*Root, erro
 			root.Config = nil
 			return
 		}
-		root.Findings, root.Warnings = Find(root.Config, known)
-		root.Warnings = slices.Concat(root.Config.Warnings, root.Warnings)
+		findings, warnings := Find(root.Config, known)
+		root.Findings, root.Warnings = findings, slices.Concat(root.Warnings, root.Config.Warnings, warnings)
 	})
 	dropRepeats(roots)
 	return roots, nil
 }
 
 // load reads a Terragrunt unit with its inputs. One whose source is not downloaded has only a warning,
-// since check needs no init.
+// since check needs no init. So has one whose own files cannot be read, and the module beside it is still checked.
 func (root *Root) load(opts config.Options) {
 	if !root.isUnit {
 		root.Config, root.Err = config.Load(root.Dir, opts)
 	} else if root.Config, root.Err = terragrunt.Load(root.Dir, opts, nil); errors.Is(root.Err, terragrunt.ErrNotDownloaded) {
 		root.Warnings, root.Err = []string{"This unit is not checked: " + terragrunt.ErrNotDownloaded.Error()}, nil
+	} else if fault, inUnit := errors.AsType[terragrunt.UnitError](root.Err); inUnit {
+		root.Warnings = []string{"This unit's inputs and source are not checked: " + fault.Error()}
+		if root.Config, root.Err = config.Load(root.Dir, opts); errors.Is(root.Err, config.ErrNoConfiguration) {
+			root.Config, root.Err = nil, nil
+		}
 	}
 }
 

@@ -55,7 +55,7 @@ func Load(dir string, opts config.Options, variables map[string]cty.Value) (*con
 	}
 	r, err := newReader(unitDir, opts.Files)
 	if err != nil {
-		return nil, err
+		return nil, UnitError{err}
 	}
 	files := r.view()
 	unit := &config.Unit{WorkingDir: dir, Source: files.remote}
@@ -88,6 +88,12 @@ func Load(dir string, opts config.Options, variables map[string]cty.Value) (*con
 	cfg.VarFiles = slices.Insert(cfg.VarFiles, 0, inputs.file)
 	return cfg, nil
 }
+
+// UnitError is a fault in Terragrunt's own files, as against one in the module.
+type UnitError struct{ error }
+
+// Unwrap gives the fault.
+func (e UnitError) Unwrap() error { return e.error }
 
 // stringsIn lists the known strings in a value, at any depth.
 func stringsIn(v cty.Value) (found []string) {
