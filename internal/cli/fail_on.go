@@ -82,8 +82,7 @@ func matchable(r *report.Report) map[string]bool {
 			continue
 		}
 		found[change.Action] = found[change.Action] || isNew(change.Comparison)
-		// A comparison leaves out values, so a change that it calls the same may have gained its risk.
-		if change.Comparison != report.ComparisonGone && slices.ContainsFunc(change.Risks, func(risk report.Risk) bool { return !accepted(risk.Causes) }) {
+		if isNew(change.Comparison) && slices.ContainsFunc(change.Risks, func(risk report.Risk) bool { return !accepted(risk.Causes) }) {
 			found[anyRisk] = true
 		}
 	}

@@ -14,6 +14,12 @@ import (
 func Report(older, newer *explain.Analysis, r *report.Report) {
 	old := older.Report()
 	goneChanges, goneOutputs := markChanges(old.Changes, r.Changes), markChanges(old.Outputs, r.Outputs)
+	had := riskyChanges(older, old)
+	for id, risky := range riskyChanges(newer, r) {
+		if had[id].what != risky.what {
+			r.Changes[risky.index].Comparison = report.ComparisonNew
+		}
+	}
 	markCauses(r)
 	carrier := causeCarrier{from: old, to: r, ids: map[string]string{}}
 	r.Changes = append(r.Changes, carrier.carry(goneChanges)...)
@@ -51,6 +57,26 @@ func markChanges(older, newer []report.Change) (gone []report.Change) {
 		}
 	}
 	return gone
+}
+
+type riskyChange struct {
+	index int
+	what  string
+}
+
+// riskyChanges says what each change with a risk loosens. Here values count: a rule for port 443 is not one for port 22.
+func riskyChanges(a *explain.Analysis, r *report.Report) map[string]riskyChange {
+	all := map[string]riskyChange{}
+	for i := range r.Changes {
+		if change := &r.Changes[i]; len(change.Risks) > 0 {
+			what := a.DigestChange(r, i)
+			for _, risk := range change.Risks {
+				what += "\n" + risk.Summary
+			}
+			all[identify(change)] = riskyChange{i, what}
+		}
+	}
+	return all
 }
 
 // causeCarrier brings the causes of changes that are gone into the newer report, under new ids.

@@ -113,3 +113,21 @@ func TestPlansThatCannotBeComparedWarn(t *testing.T) {
 		}
 	}
 }
+
+func TestARiskIsTheSameOnlyWithItsValues(t *testing.T) {
+	opened := func(port int, cidr string) *explain.Analysis {
+		return analysed(t, `resource "aws_security_group" "web" {}`, fmt.Sprintf(`"resource_changes": [{"address": "aws_security_group.web", "change": {
+			"actions": ["update"], "before": {"ingress": []},
+			"after": {"ingress": [{"from_port": %d, "to_port": %[1]d, "protocol": "tcp", "cidr_blocks": [%q]}]}}}]`, port, cidr))
+	}
+	for want, olders := range map[report.Comparison][]*explain.Analysis{
+		report.ComparisonSame: {opened(22, "0.0.0.0/0")},
+		report.ComparisonNew:  {opened(3389, "0.0.0.0/0"), opened(22, "10.0.0.0/16")},
+	} {
+		for _, older := range olders {
+			if change := compared(older, opened(22, "0.0.0.0/0")).Changes[0]; change.Comparison != want || len(change.Risks) == 0 {
+				t.Errorf("a change with the risks %v is called %s, want %s", change.Risks, change.Comparison, want)
+			}
+		}
+	}
+}

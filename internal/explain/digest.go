@@ -49,6 +49,15 @@ func (a *Analysis) DigestValues(r *report.Report) {
 	}
 }
 
+// DigestChange gives a digest of the values of one change of the Analysis's own report, by its index.
+func (a *Analysis) DigestChange(r *report.Report, i int) string {
+	byCause := map[string][]string{}
+	a.noteValues(a.Changes[i], &r.Changes[i], byCause, nil)
+	lines := slices.Concat(slices.Collect(maps.Values(byCause))...)
+	slices.Sort(lines)
+	return digest(slices.Compact(lines))
+}
+
 // noteValues adds what the change does to the lines of its causes, and of its address if that has any.
 func (a *Analysis) noteValues(explained *cause.Explained, shown *report.Change, byCause, byAddress map[string][]string) {
 	change := explained.Change

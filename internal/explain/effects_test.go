@@ -156,3 +156,17 @@ func TestAnOutputOrAnActionCanBeAskedAbout(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestAnEmptyForEachIsNoSignOfATarget(t *testing.T) {
+	const input = `{"format_version": "1.2", "terraform_version": "1.9.1", "errored": false, "planned_values": {},
+		"configuration": {"root_module": {"resources": [{"mode": "managed", "type": "a_b", "name": "c"}]}}}`
+	for body, whole := range map[string]bool{`for_each = toset([])`: true, `for_each = toset(["a"])`: false, ``: false} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(`resource "a_b" "c" { `+body+` }`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if r := reportOfText(t, input, dir); r.SeenWhole() != whole {
+			t.Errorf("%q: the report leaves unseen %v", body, r.Unseen)
+		}
+	}
+}

@@ -2,8 +2,10 @@
 package explain
 
 import (
+	"slices"
 	"sync"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/check"
 	"github.com/tfblame/tfblame/internal/config"
@@ -57,6 +59,7 @@ func Run(in Input) *Analysis {
 	causes := cause.Input{Index: a.Index, Plan: in.Plan, Facts: in.Facts, Secrets: secrets, Config: in.Config, Base: in.Base, Earlier: in.Earlier}
 	if in.Config != nil {
 		a.Graph, a.Tracer = graph.New(in.Config), trace.New(in.Config, in.Plan)
+		a.reviseTargeted()
 		a.history = evidence.NewHistory(in.Checkout, in.Config, in.Plan, a.Index, in.Facts, a.Tracer)
 		a.history.OnFound(func(old *config.Config) { secrets().Earlier(old, nil) })
 		causes.Graph, causes.Tracer, causes.History = a.Graph, a.Tracer, a.history
@@ -79,6 +82,16 @@ func Run(in Input) *Analysis {
 	a.harmlessAdvice()
 	a.Warnings = a.warnings()
 	return a
+}
+
+// reviseTargeted takes back the reader's guess of a target, where all that the plan leaves out has no instances.
+func (a *Analysis) reviseTargeted() {
+	if len(a.Plan.LeftOut) > 0 {
+		a.Plan.Targeted = slices.ContainsFunc(a.Plan.LeftOut, func(resource addr.Resource) bool {
+			block := a.Config.Resource(resource)
+			return block == nil || len(a.Tracer.Planned().Instances(block)) > 0
+		})
+	}
 }
 
 func (a *Analysis) findSecrets() *secret.Masker {

@@ -31,7 +31,11 @@ var byHand = map[Drift]string{
 // causeProblem returns the cause with its candidates, or nil if it is none to fix.
 func (s *stack) causeProblem(c *cause.Cause, drift Drift) *Problem {
 	if len(c.Changes) == 0 && !c.Stalls() {
-		return nil // only outputs follow from it
+		// Only outputs follow from it, and no fix aims at one.
+		if c.Verdict != cause.Avoidable {
+			return nil
+		}
+		return &Problem{Cause: c, Advice: strings.TrimSuffix(c.Advice, " (tfblame fix)")}
 	}
 	p := &Problem{Cause: c, Advice: c.Advice}
 	var candidates []*Candidate

@@ -49,6 +49,9 @@ type Plan struct {
 	Incomplete bool
 	// Targeted is set when -target or -exclude limited the plan. Only a saved plan lists their addresses.
 	Targeted bool
+	// LeftOut are the blocks whose absence from plan JSON is the only sign of a target. The
+	// configuration may show that they have no instances.
+	LeftOut []addr.Resource
 	// Deferred is set when the plan leaves some changes to a later one.
 	Deferred bool
 	// Unread names each thing in the input that the reader does not know, and that may stand for

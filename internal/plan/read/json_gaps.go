@@ -26,6 +26,7 @@ func (file *jsonFile) addGaps(p *plan.Plan) {
 		return
 	}
 	missing := leftOutOfState(p, mayHaveFailed)
+	stateIsWhole := len(missing) == 0
 	// From 1.11 OpenTofu can switch a block off, which its JSON does not show.
 	if p.Mode == plan.Normal && (!p.Tofu || !p.AtLeast("1.11")) {
 		planned := make(map[addr.Resource]bool, len(p.Changes))
@@ -42,7 +43,11 @@ func (file *jsonFile) addGaps(p *plan.Plan) {
 	if len(missing) > 0 && mayHaveFailed {
 		unread(p, "whether an error or -target left %.200s out", slices.MinFunc(missing, addr.Instance.Compare))
 	}
-	p.Targeted = len(missing) > 0 && !mayHaveFailed
+	if p.Targeted = len(missing) > 0 && !mayHaveFailed; p.Targeted && stateIsWhole {
+		for _, instance := range missing {
+			p.LeftOut = append(p.LeftOut, instance.Resource)
+		}
+	}
 }
 
 // leftOutOfState lists the stored objects that have no entry, where a whole plan has a no-op.
