@@ -124,6 +124,7 @@ type analyzer struct {
 	// deferredReads and onlyDestroys are nil until they are asked for.
 	deferredReads []*instanceChange
 	onlyDestroys  *bool
+	users         map[addr.Resource]addr.Instance // see storedUsers
 }
 
 // An instanceChange is a change under examination.

@@ -101,6 +101,9 @@ func (a *analyzer) created(ch *instanceChange) {
 		a.withoutConfiguration(ch)
 		return
 	}
+	if a.missingFromState(ch) {
+		return
+	}
 	model := a.instanceLink(ch)
 	var suspects invert.Alternatives
 	var observation *narrow.Observation

@@ -77,6 +77,40 @@ func (a *analyzer) notCreatedAgain(ch *instanceChange) *Cause {
 	return c
 }
 
+// missingFromState explains the create of a block that is not new, since a stored object depends on it.
+// The state records a dependency on a repeated block even while that has no instances, so those are left out.
+func (a *analyzer) missingFromState(ch *instanceChange) bool {
+	if a.Plan.Form != plan.Saved || slices.ContainsFunc(a.levels(ch.Addr), func(l level) bool { return l.meta == nil || l.repetition != nil }) {
+		return false
+	}
+	block := ch.Addr.Static()
+	user, found := a.storedUsers()[block]
+	if !found || len(a.stored().resources[ch.Addr.Resource]) > 0 {
+		return false
+	}
+	ch.add(&link{forces: true, cause: a.intern(block.String(), &Cause{
+		Kind: Requested, At: ch.header(), Summary: "The state lacks " + block.String() + ", though it records that " + user.String() + " depends on it",
+		Evidence: []string{"An earlier apply may have stopped before it created it, or created it again. It may instead have been taken out of the state, or switched off until now"},
+		Advice:   "if the object still exists, import it; otherwise let the next apply create it",
+	})})
+	return true
+}
+
+// storedUsers gives, for each block that the last apply recorded as a dependency, the first object that has it.
+func (a *analyzer) storedUsers() map[addr.Resource]addr.Instance {
+	if a.users == nil {
+		a.users = map[addr.Resource]addr.Instance{}
+		for instance, object := range a.Plan.Previous {
+			for _, block := range object.Dependencies {
+				if first, has := a.users[block]; !has || instance.Compare(first) < 0 {
+					a.users[block] = instance
+				}
+			}
+		}
+	}
+	return a.users
+}
+
 // noteFailedUpdate rewords drift where the object may never have taken the value that the state holds.
 func (a *analyzer) noteFailedUpdate(c *Cause, d *difference, stopped bool) {
 	var sign string

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/explain"
@@ -54,12 +55,19 @@ resource "x_disk" "logs" {
 	onlyDisk := func() *plan.Plan { return planOf([]string{diskDrift}, []string{resize}) }
 	present := configOf(20)
 
+	// The role was destroyed, and the grant still holds its name.
+	halfway := planOf(nil, []string{newRole, entry("x_grant.app", "no-op", grant, grant)})
+	user := halfway.Changes[0]
+	user.Before.Dependencies = []addr.Resource{halfway.Changes[1].Addr.Resource}
+	halfway.Form, halfway.Previous = plan.Saved, plan.State{user.Addr: user.Before}
+
 	const stopped, untaken = "An earlier apply destroyed x_role.app and stopped before it created it again?", "size is not what the state records, and the plan sets it again?"
 	for name, test := range map[string]struct {
 		in   explain.Input
 		want string
 	}{
-		"a parent destroyed": {explain.Input{Plan: planOf([]string{grantGone, diskDrift}, []string{newRole, newGrant, resize})}, untaken + "|" + stopped},
+		"a parent destroyed":      {explain.Input{Plan: planOf([]string{grantGone, diskDrift}, []string{newRole, newGrant, resize})}, untaken + "|" + stopped},
+		"its user is still there": {explain.Input{Plan: halfway}, "The state lacks x_role.app, though it records that x_grant.app depends on it?"},
 		"both deleted outside": {
 			explain.Input{Plan: planOf([]string{roleGone, grantGone}, []string{newRole, newGrant})},
 			"x_grant.app was deleted outside this configuration|x_role.app was deleted outside this configuration",
