@@ -57,7 +57,7 @@ func (a *analyzer) awaited(read *instanceChange, wanted []string) iter.Seq2[*ins
 			asked := purpose.Read{Addr: read.Addr, Wanted: wanted, Own: wait.Kind == graph.DependsOn}
 			tried := wait.all[:min(len(wait.all), maxAwaited)]
 			// Past the bound, the instance with the read's own key is the one most likely to feed it.
-			if paired := a.byAddr[wait.pending.Addr.Resource.Instance(read.Addr.Key)]; paired != nil && !slices.Contains(tried, paired) {
+			if paired := a.byAddr[wait.pending.Addr.Instance(read.Addr.Key)]; paired != nil && !slices.Contains(tried, paired) {
 				tried = append(slices.Clip(tried), paired)
 			}
 			for _, pending := range tried {
