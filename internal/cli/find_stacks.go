@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/fleet"
+	"github.com/tfblame/tfblame/internal/report"
 	"github.com/tfblame/tfblame/internal/terragrunt"
 	"github.com/tfblame/tfblame/internal/trial"
 )
@@ -45,7 +46,7 @@ func (c *planCommand) stacksOf(ctx context.Context, dir string) ([]string, error
 	// A unit with others below it stands for them all, as it does for terragrunt run --all.
 	if _, err := config.Load(dir, config.Options{}); !c.recursive && !errors.Is(err, config.ErrNoConfiguration) && (!isUnit || !tree.HasOthers()) {
 		if !isUnit {
-			c.warnOfUnplanned("Only --recursive plans the units below a root module", tree.Units)
+			c.noteUnseen("Only --recursive plans the units below a root module", tree.Units)
 		}
 		return []string{dir}, nil
 	}
@@ -65,7 +66,7 @@ func (c *planCommand) stacksOf(ctx context.Context, dir string) ([]string, error
 	if c.init {
 		stacks = append(stacks, roots.Uninitialised...)
 	} else {
-		c.warnOfUnplanned("Only --init plans what has no backend, state or .terraform", roots.Uninitialised)
+		c.noteUnseen("Only --init plans what has no backend, state or .terraform", roots.Uninitialised)
 	}
 	slices.Sort(stacks)
 	return stacks, nil
@@ -94,6 +95,13 @@ func (c *planCommand) units(ctx context.Context, tree terragrunt.Tree) (planned,
 	found, _ := tool.Output(ctx, tree.Dir, terragrunt.FindArguments...) // without a list, no filter drops a unit
 	planned, excluded = tree.Divide(found)
 	return planned, excluded, context.Cause(ctx)
+}
+
+// noteUnseen is warnOfUnplanned for directories that nobody asked to leave out.
+func (c *planCommand) noteUnseen(why string, dirs []string) {
+	if c.warnOfUnplanned(why, dirs); len(dirs) > 0 {
+		c.unseen = append(c.unseen, report.Unseen{Kind: report.UnseenUnplanned, Summary: c.warnings[len(c.warnings)-1]})
+	}
 }
 
 func (c *planCommand) warnOfUnplanned(why string, dirs []string) {

@@ -30,6 +30,7 @@ type common struct {
 	checked []string
 	// warnings are about the run as a whole, and go before the report's own.
 	warnings []string
+	unseen   []report.Unseen
 }
 
 func (c *common) register(cmd *cobra.Command) {
@@ -91,7 +92,7 @@ func (c *common) judge(r *report.Report) error {
 
 // write prints the report, and returns errMatched if --fail-on matches it. detail narrows it to some addresses.
 func (c *common) write(cmd *cobra.Command, r *report.Report, detail []string) error {
-	r.Warnings = slices.Concat(c.warnings, r.Warnings)
+	r.Warnings, r.Unseen = slices.Concat(c.warnings, r.Warnings), append(r.Unseen, c.unseen...)
 	out := masked(cmd, r) // before the baseline, which keeps summaries
 	if err := c.judge(r); err != nil {
 		return err

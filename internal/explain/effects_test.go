@@ -170,3 +170,10 @@ func TestAnEmptyForEachIsNoSignOfATarget(t *testing.T) {
 		}
 	}
 }
+
+func TestARefreshOnlyPlanSaysThatItLeavesEditsOut(t *testing.T) {
+	r := reportOfText(t, "No changes. Your infrastructure still matches the configuration.\n", "")
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "only refreshes") {
+		t.Errorf("the warnings are %q", r.Warnings)
+	}
+}

@@ -19,6 +19,9 @@ func (a *Analysis) warnings() []string {
 	if a.Plan.Targeted {
 		warnings = append(warnings, "This plan was limited with -target or -exclude, so more may be pending")
 	}
+	if a.Plan.Mode == plan.RefreshOnly {
+		warnings = append(warnings, "This plan only refreshes the state, so it does not show what an edit would change")
+	}
 	if a.Config == nil {
 		if len(a.Changes) > 0 {
 			warnings = append(warnings, "No configuration was found, so causes have no lines. Pass --dir, or a saved plan, which holds its own source")

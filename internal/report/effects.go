@@ -78,6 +78,8 @@ const (
 	UnseenTargeted UnseenKind = "targeted"
 	// UnseenDeferred is a plan that leaves some changes to a later one.
 	UnseenDeferred UnseenKind = "deferred"
+	// UnseenUnplanned is a directory that may be a stack, and that plan passed over.
+	UnseenUnplanned UnseenKind = "unplanned"
 	// UnseenUnread is a plan that holds something which tfblame cannot read.
 	UnseenUnread UnseenKind = "unread"
 )

@@ -165,9 +165,10 @@ func (o *outline) loosening() string {
 
 func (o *outline) unseenSentences() []string {
 	words := map[UnseenKind]string{
-		UnseenFragment: "The input is only part of a plan",
-		UnseenTargeted: "The plan is limited to some targets",
-		UnseenDeferred: "The plan leaves some changes for later",
+		UnseenFragment:  "The input is only part of a plan",
+		UnseenTargeted:  "The plan is limited to some targets",
+		UnseenDeferred:  "The plan leaves some changes for later",
+		UnseenUnplanned: "Not every stack was planned",
 	}
 	var sentences []string
 	add := func(kind UnseenKind, stack string) {

@@ -161,7 +161,11 @@ func TestWhatIsNotKnownIsNotPassedOver(t *testing.T) {
 		"JSON: key of a change": {jsonOf("", `"exporting":{"id":"x"},`), `the key "exporting"`},
 		"JSON: action":          {`{"resource_changes":[{"address":"a.b","change":{"actions":["x"]}}]}`, `the action "x" on a.b`},
 		"JSON: output":          {`{"resource_changes":[],"output_changes":{"o":{"actions":["x"]}}}`, `the action "x" on output.o`},
-		"JSON: deferred":        {`{"resource_changes":[],"complete":false,"deferred_changes":[{"reason":"x"}]}`, "deferred"},
+		"JSON: no entry": {
+			`{"terraform_version":"1.11.5","errored":false,"resource_changes":[],"prior_state":{"values":{"root_module":{"resources":[{"address":"a.b","values":{}}]}}}}`,
+			"whether -refresh-only or -target left a.b out",
+		},
+		"JSON: deferred": {`{"resource_changes":[],"complete":false,"deferred_changes":[{"reason":"x"}]}`, "deferred"},
 
 		"stream: type":         {streamOf(`"type":"planned_reboot"`, streamSummary(0, 0)), `the message "planned_reboot"`},
 		"stream: action":       {streamOf(plannedChange("a.b", "x", ""), streamSummary(0, 0)), `the action "x" on a.b`},

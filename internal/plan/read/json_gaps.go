@@ -25,7 +25,14 @@ func (file *jsonFile) addGaps(p *plan.Plan) {
 		p.Errored = true
 		return
 	}
-	missing := leftOutOfState(p, mayHaveFailed)
+	if p.Mode == plan.RefreshOnly {
+		return
+	}
+	missing := leftOutOfState(p)
+	if len(missing) > 0 && len(p.Changes) == 0 && !mayHaveFailed {
+		unread(p, "whether -refresh-only or -target left %.200s out", slices.MinFunc(missing, addr.Instance.Compare))
+		return
+	}
 	stateIsWhole := len(missing) == 0
 	// From 1.11 OpenTofu can switch a block off, which its JSON does not show.
 	if p.Mode == plan.Normal && (!p.Tofu || !p.AtLeast("1.11")) {
@@ -51,11 +58,7 @@ func (file *jsonFile) addGaps(p *plan.Plan) {
 }
 
 // leftOutOfState lists the stored objects that have no entry, where a whole plan has a no-op.
-// A plan with no entry at all is taken for a refresh-only one, unless it may have failed.
-func leftOutOfState(p *plan.Plan, mayHaveFailed bool) (missing []addr.Instance) {
-	if len(p.Changes) == 0 && !mayHaveFailed {
-		return nil
-	}
+func leftOutOfState(p *plan.Plan) (missing []addr.Instance) {
 	listed := make(map[addr.Instance]bool, len(p.Changes))
 	for _, change := range p.Changes {
 		listed[change.Addr] = true
