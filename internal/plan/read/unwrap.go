@@ -116,11 +116,12 @@ func (s *unitSet) addWrapped(line string) {
 	} else if name, rest, ok := cutPrefix(terragruntPairs, line); ok {
 		s.add(cmp.Or(name, job), rest)
 	} else if record, ok := terragruntRecord(line); ok {
-		if record.Level == "stdout" || record.Level == "stderr" {
+		switch record.Level {
+		case "stdout", "stderr":
 			for line := range strings.SplitSeq(withoutColour(strings.TrimSuffix(record.Msg, "\n")), "\n") {
 				s.add(cmp.Or(record.Prefix, record.WorkingDir, job), line)
 			}
-		} else if record.Level == "error" {
+		case "error":
 			s.addErrors(cmp.Or(record.Prefix, record.WorkingDir, job), strings.Split(withoutColour(record.Msg), "\n")[0])
 		}
 	} else if name, rest, ok := cutPrefix(terragruntError, line); ok {
