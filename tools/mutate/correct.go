@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"os"
 	"slices"
 )
@@ -33,26 +31,18 @@ func (c correction) apply(attributes map[string]any) {
 
 // correctState makes the corrections in a state file.
 func correctState(file string) error {
+	var byType map[string]correction
+	if err := json.Unmarshal(corrections, &byType); err != nil {
+		return err
+	}
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
-	var byType map[string]correction
-	var state map[string]any // untyped, to keep every field
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if err := errors.Join(json.Unmarshal(corrections, &byType), decoder.Decode(&state)); err != nil {
-		return err
-	}
-	for _, resource := range objects(state["resources"]) {
-		resourceType, _ := resource["type"].(string)
-		for _, instance := range objects(resource["instances"]) {
-			if attributes, ok := instance["attributes"].(map[string]any); ok {
-				byType[resourceType].apply(attributes)
-			}
-		}
-	}
-	if text, err = json.Marshal(state); err != nil {
+	text, err = editState(text, func(_, resourceType string, attributes map[string]any) {
+		byType[resourceType].apply(attributes)
+	})
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(file, text, 0o600)

@@ -1,47 +1,99 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tfblame/tfblame/internal/report"
 )
 
+func changesOf(t *testing.T, entries ...string) []resourceChange {
+	t.Helper()
+	changes, err := readChanges([]byte(`{"resource_changes": [` + strings.Join(entries, ",") + `]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return changes
+}
+
+func entry(action, before, after string) string {
+	return `{"address": "a.b", "type": "a", "mode": "managed", "change": {"actions": ["` + action + `"], "before": ` + before + `, "after": ` + after + `}}`
+}
+
+// twoEdits has one commit that changes x on line 1, and one that changes y on line 2.
+func twoEdits(t *testing.T) recorded {
+	t.Helper()
+	const before = `{"x": 1, "y": 1}`
+	edited := func(offset int, after string) mutation {
+		at := place{"main.tf", offset}
+		return mutation{Kind: kindLiteral, Edits: []edit{{at, "1", "2"}}, Answers: []answer{{Kind: "edit", At: at}},
+			Effects: effectsOf(changesOf(t, entry("update", before, after)))}
+	}
+	return recorded{
+		truth:   truth{Mutations: []mutation{edited(4, `{"x": 2, "y": 1}`), edited(10, `{"x": 1, "y": 2}`)}},
+		root:    &root{files: map[string][]byte{"main.tf": []byte("x = 1\ny = 1\n")}, offline: offline{madeUp: true, Hazards: []string{"data-loss a"}}},
+		changes: changesOf(t, entry("update", before, `{"x": 2, "y": 2}`)),
+		commits: []string{"first", "second"},
+	}
+}
+
 func TestJudge(t *testing.T) {
-	cause := func(kind, confidence string, line int) report.Cause {
-		return report.Cause{ID: kind + confidence, Kind: kind, Confidence: confidence, Location: &report.Location{File: "main.tf", Line: line}}
+	cause := func(kind, confidence string, line int, commit string) report.Cause {
+		return report.Cause{Kind: kind, Confidence: confidence, Location: &report.Location{File: "main.tf", Line: line}, Blame: &report.Blame{Commit: commit}}
 	}
-	edits := []edit{{File: "main.tf", Line: 6}, {File: "main.tf", Line: 10}}
-	waits := mutation{Kind: kindDependsOn, Edits: edits, Target: "a.target"}
-	literal := mutation{Kind: kindLiteral, Edits: edits[:1]}
-	tests := []struct {
-		name     string
-		mutation mutation
-		address  string
-		causes   []report.Cause
-		want     grade
+	x, y := cause("edit", "proven", 1, "first"), cause("edit", "proven", 2, "second")
+	for name, test := range map[string]struct {
+		causes []report.Cause
+		want   grade
 	}{
-		{"on the line", literal, "a.b", []report.Cause{cause("edit", "likely", 6)}, exact},
-		{"one line off", literal, "a.b", []report.Cause{cause("edit", "likely", 7)}, wrong},
-		{"another kind", literal, "a.b", []report.Cause{cause("drift", "likely", 6)}, wrong},
-		{"a second cause", literal, "a.b", []report.Cause{cause("edit", "likely", 6), cause("edit", "proven", 7)}, wrongAndProven},
-		{"partly unexplained", literal, "a.b", []report.Cause{cause("edit", "likely", 6), cause("unexplained", "likely", 7)}, unexplained},
-		{"one key for another", literal, "a.b", []report.Cause{cause("address", "likely", 6)}, wrong},
-		{"a new key for the same name", literal, "a.named", []report.Cause{cause("address", "likely", 6)}, exact},
-		{"a lookup of a replaced object", literal, "a.waits", []report.Cause{cause("deferred-read", "proven", 20)}, exact},
-		{"a lookup whose answer changes", literal, "a.b", []report.Cause{cause("deferred-read", "proven", 20)}, wrongAndProven},
-		{"no cause", literal, "a.b", nil, unexplained},
-		{"the waiter", waits, "a.b", []report.Cause{cause("deferred-read", "proven", 6)}, exact},
-		{"the waiter, on the tag", waits, "a.b", []report.Cause{cause("edit", "likely", 10)}, wrong},
-		{"the target", waits, "a.target", []report.Cause{cause("edit", "likely", 10)}, exact},
-	}
-	for _, test := range tests {
-		change := report.Change{Address: test.address}
-		for _, c := range test.causes {
-			change.Causes = append(change.Causes, c.ID)
+		"both edits":         {[]report.Cause{x, y}, exact},
+		"one of two":         {[]report.Cause{x}, incomplete},
+		"no cause":           {nil, incomplete},
+		"no commit":          {[]report.Cause{x, cause("edit", "likely", 2, "")}, incomplete},
+		"partly unexplained": {[]report.Cause{x, y, cause("unexplained", "likely", 3, "")}, incomplete},
+		"one line off":       {[]report.Cause{x, cause("edit", "likely", 3, "second")}, wrong},
+		"another kind":       {[]report.Cause{x, cause("drift", "likely", 2, "second")}, wrong},
+		"another commit":     {[]report.Cause{x, cause("edit", "proven", 2, "first")}, wrongAndProven},
+		"a cause too many":   {[]report.Cause{x, y, cause("edit", "proven", 3, "first")}, wrongAndProven},
+	} {
+		change := report.Change{Address: "a.b"}
+		for i := range test.causes {
+			test.causes[i].ID = report.CauseID(i)
+			change.Causes = append(change.Causes, test.causes[i].ID)
 		}
-		known := truth{mutation: test.mutation, planned: planned{Changes: []plannedChange{{test.address, "update"}}}}
-		if got := worst(judge(known, readings{sameObject: test.address == "a.named", deferred: map[string]bool{"a.waits": true}}, report.Report{Causes: test.causes, Changes: []report.Change{change}})).grade; got != test.want {
-			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
+		if got := twoEdits(t).judge(report.Report{Causes: test.causes, Changes: []report.Change{change}})[0]; got.grade != test.want {
+			t.Errorf("%s: got %s (%s), want %s", name, got.grade, got.why, test.want)
+		}
+	}
+}
+
+func TestAnEditNeedNotBeNamedForAnObjectThatIsDeleted(t *testing.T) {
+	may, must := twoEdits(t).behindChange("a.b", effect{Action: "delete"})
+	if len(may) != 2 || len(must) != 0 {
+		t.Errorf("may %v, must %v", may, must)
+	}
+}
+
+func TestFalseHazards(t *testing.T) {
+	c := twoEdits(t)
+	got := report.Report{Hazards: []report.Hazard{{Kind: "data-loss", Address: "a.b"}, {Kind: "name-collision", Address: "a.b"}}}
+	if found := c.falseHazards(got); len(found) != 2 {
+		t.Errorf("on an update: %v", found)
+	}
+	c.changes = changesOf(t, entry("delete", `{"name": "n"}`, "null"))
+	if found := c.falseHazards(got); len(found) != 1 || !strings.Contains(found[0], "name-collision") {
+		t.Errorf("on a delete: %v", found)
+	}
+}
+
+func TestJudgeFix(t *testing.T) {
+	for after, want := range map[string]string{
+		entry("update", `{"x": 1, "y": 1}`, `{"x": 2, "y": 2}`): fixIdle,
+		entry("update", `{"x": 1, "y": 1}`, `{"x": 2, "y": 1}`): fixHarmful,
+		entry("delete", `{"x": 1, "y": 1}`, "null"):             fixHarmful,
+	} {
+		if got, detail := twoEdits(t).judgeFix(changesOf(t, after)); got != want {
+			t.Errorf("%s: got %s: %s", after, got, detail)
 		}
 	}
 }

@@ -2,8 +2,11 @@ package main
 
 import (
 	"cmp"
+	"maps"
+	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -21,7 +24,7 @@ func (r *root) literalEdits(body *hclsyntax.Body) (edits []edit) {
 		case "module":
 			source := block.Body.Attributes["source"].Range()
 			edits = append(edits, slices.DeleteFunc(r.literalEdits(block.Body), func(e edit) bool {
-				return source.ContainsOffset(e.offset)
+				return source.ContainsOffset(e.Offset)
 			})...)
 		default:
 			edits = append(edits, r.literalEdits(block.Body)...)
@@ -32,7 +35,7 @@ func (r *root) literalEdits(body *hclsyntax.Body) (edits []edit) {
 }
 
 func inSourceOrder(a, b edit) int {
-	return cmp.Or(cmp.Compare(a.File, b.File), a.offset-b.offset, cmp.Compare(a.New, b.New))
+	return cmp.Or(cmp.Compare(a.File, b.File), a.Offset-b.Offset, cmp.Compare(a.New, b.New))
 }
 
 func (r *root) expressionEdits(expr hclsyntax.Expression) (edits []edit) {
@@ -72,4 +75,21 @@ func (r *root) changeLiteral(literal *hclsyntax.LiteralValueExpr) (edit, bool) {
 		return e, false
 	}
 	return e, e.New != e.Old
+}
+
+// templateEdits returns one edit for each line of a template that is plain text.
+func (r *root) templateEdits() (edits []edit) {
+	for _, file := range slices.Sorted(maps.Keys(r.files)) {
+		if path.Ext(file) != ".tftpl" {
+			continue
+		}
+		offset := 0
+		for line := range strings.Lines(string(r.files[file])) {
+			if text := strings.TrimSuffix(line, "\n"); !strings.Contains(text, "{") && otherText(text) != text {
+				edits = append(edits, edit{place{file, offset}, text, otherText(text)})
+			}
+			offset += len(line)
+		}
+	}
+	return edits
 }

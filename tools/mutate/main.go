@@ -1,9 +1,10 @@
-// Mutate measures tfblame on public modules, with right answers known by construction: it applies a
-// root configuration, changes one thing in it, and plans. docs/benchmarks.md gives the method.
+// Mutate measures tfblame on public modules, with right answers known by construction: it gives a root
+// configuration a state, changes several things, and plans. docs/benchmarks.md gives the method.
 //
-//	mutate record -endpoint URL    write the mutations and their plans to the cache
-//	mutate score -tfblame BINARY   judge a binary on the cache
-//	mutate run ...                 both
+//	mutate record                  write the cases and their plans to the cache
+//	mutate score -tfblame BINARY   judge a binary's reports on the cache
+//	mutate fix -tfblame BINARY     judge the fixes that it writes, by planning again
+//	mutate run ...                 record and score
 package main
 
 import (
@@ -42,7 +43,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string) error {
-	usage := errors.New("usage: mutate record|score|run [flags]; -h after the command lists the flags")
+	usage := errors.New("usage: mutate record|score|fix|run [flags]; -h after the command lists the flags")
 	if len(args) == 0 {
 		return usage
 	}
@@ -55,6 +56,8 @@ func run(ctx context.Context, args []string) error {
 		return record(ctx, opts)
 	case "score":
 		return score(ctx, opts, os.Stdout)
+	case "fix":
+		return scoreFixes(ctx, opts, os.Stdout)
 	case "run":
 		if err := record(ctx, opts); err != nil {
 			return err
@@ -67,13 +70,13 @@ func run(ctx context.Context, args []string) error {
 func parseFlags(args []string) (options, error) {
 	var o options
 	flags := flag.NewFlagSet("mutate", flag.ExitOnError)
-	flags.StringVar(&o.cache, "cache", filepath.Join(os.TempDir(), "tfblame-mutations"), "`directory` of the recorded mutations")
+	flags.StringVar(&o.cache, "cache", filepath.Join(os.TempDir(), "tfblame-mutations"), "`directory` of the recorded cases")
 	flags.StringVar(&o.applied, "applied", "", "`directory` of the applied roots (default: .applied in the cache)")
-	modules := flags.String("modules", strings.Join(rootNames(), ","), "comma-separated `roots` to use")
+	modules := flags.String("modules", "aws,azure,google,kubernetes", "comma-separated `roots` to use")
 	flags.Uint64Var(&o.seed, "seed", 1, "chooses the sample; an odd and an even seed share no mutation")
-	flags.IntVar(&o.count, "count", 24, "mutations to keep for each root")
-	flags.StringVar(&o.endpoint, "endpoint", "", "`URL` of the mock AWS, on loopback")
-	flags.StringVar(&o.clones, "clones", "", "`directory` of clones named terraform-aws-NAME.git, used in place of GitHub")
+	flags.IntVar(&o.count, "count", 24, "cases to keep for each root")
+	flags.StringVar(&o.endpoint, "endpoint", "", "`URL` of a mock AWS on loopback, for the roots that are applied")
+	flags.StringVar(&o.clones, "clones", "", "`directory` of clones named OWNER/NAME.git, used in place of GitHub")
 	flags.StringVar(&o.terraform, "terraform", "terraform", "Terraform `binary`")
 	flags.StringVar(&o.tfblame, "tfblame", "tfblame", "`binary` to score")
 	flags.BoolVar(&o.verbose, "v", false, "list each miss")

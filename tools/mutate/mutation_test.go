@@ -28,15 +28,18 @@ func TestMutationsOfSmallRoot(t *testing.T) {
 		got = append(got, m.String())
 	}
 	want := []string{
-		`main.tf:3 literal a -> c`,
-		`main.tf:3 literal , "b" -> `,
-		`main.tf:3 literal b -> d`,
-		`main.tf:4 literal web- -> webx-`,
-		`main.tf:5 literal 256 -> 512`,
-		`main.tf:9 literal orders -> ordersx`,
-		`main.tf:1 rename "app" -> "app_v2"`,
-		`main.tf:8 rename "events" -> "events_v2"`,
-		`main.tf:6 depends_on = [aws_sns_topic.events]`,
+		`literal main.tf "a" -> "c"`,
+		`literal main.tf ", \"b\"" -> ""`,
+		`literal main.tf "b" -> "d"`,
+		`literal main.tf "web-" -> "webx-"`,
+		`literal main.tf "256" -> "512"`,
+		`literal main.tf "orders" -> "ordersx"`,
+		`removal main.tf "limits = { \"cpu\" = 256 }" -> ""`,
+		`removal main.tf "zones  = [\"a\", \"b\"]" -> ""`,
+		`rename main.tf "\"app\"" -> "\"app_v2\""`,
+		`removal main.tf "tags = { Team = \"orders\" }" -> ""`,
+		`rename main.tf "\"events\"" -> "\"events_v2\""`,
+		`depends-on main.tf "" -> "depends_on = [aws_sns_topic.events]"`,
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got:\n%s", strings.Join(got, "\n"))
@@ -56,8 +59,9 @@ func TestEveryEditStandsOnItsLine(t *testing.T) {
 				t.Errorf("%s %s: %v", name, m, err)
 			}
 			for _, e := range m.Edits {
-				if line := strings.Split(string(files[e.File]), "\n")[e.Line-1]; !strings.Contains(line, strings.TrimSpace(e.New)) {
-					t.Errorf("%s %s: line %d is %q", name, m, e.Line, line)
+				first, _, _ := strings.Cut(strings.TrimSpace(e.New), "\n")
+				if line := strings.Split(string(files[e.File]), "\n")[r.line(e.place, m.Edits)-1]; !strings.Contains(line, first) {
+					t.Errorf("%s %s: the line is %q", name, m, line)
 				}
 			}
 		}
@@ -65,21 +69,19 @@ func TestEveryEditStandsOnItsLine(t *testing.T) {
 }
 
 func TestOddAndEvenSeedsShareNoMutation(t *testing.T) {
-	r, err := loadRoot("vpc")
+	r, err := loadRoot("aws")
 	if err != nil {
 		t.Fatal(err)
 	}
-	same := func(a, b mutation) bool { return slices.Equal(a.Edits, b.Edits) }
-	odd, even := sample(r.mutations(), 1), sample(r.mutations(), 2)
-	if !slices.EqualFunc(odd, sample(r.mutations(), 1), same) {
-		t.Error("one seed gives two samples")
-	}
-	if len(odd)+len(even) != len(r.mutations()) {
-		t.Errorf("%d and %d of %d mutations", len(odd), len(even), len(r.mutations()))
-	}
-	for _, m := range odd {
-		if slices.ContainsFunc(even, func(other mutation) bool { return same(m, other) }) {
-			t.Errorf("both have %s", m)
+	odd, even := half(r.mutations(), 1), half(r.mutations(), 2)
+	for _, k := range mix {
+		if len(odd[k]) == 0 && k != kindFilledIn || len(odd[k])-len(even[k]) > 3 {
+			t.Errorf("%s: halves of %d and %d", k, len(odd[k]), len(even[k]))
+		}
+		for _, m := range odd[k] {
+			if slices.ContainsFunc(even[k], func(other mutation) bool { return m.key() == other.key() }) {
+				t.Errorf("both have %s", m)
+			}
 		}
 	}
 }

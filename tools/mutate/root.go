@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -10,12 +11,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// rootFiles holds one directory a root. The files beside the directories belong to every root.
+// rootFiles holds one directory a root. The files beside the directories belong to those that are applied to a mock.
 //
 //go:embed roots
 var rootFiles embed.FS
@@ -25,6 +27,21 @@ type root struct {
 	name   string
 	files  map[string][]byte
 	bodies []*hclsyntax.Body // in the order of the files' names
+	offline
+}
+
+const offlineFile = "offline.json"
+
+// offline describes a root whose state is made up, and lists the mutations that take knowledge of it.
+type offline struct {
+	// Filled gives the form of a made-up value, by "type.attribute". NAME stands for the object's name.
+	Filled map[string]string
+	Edits  []listedEdit
+	Stored []listedValue
+	// Hazards are those that can be real here, each as "kind type".
+	Hazards []string
+
+	madeUp bool
 }
 
 func rootNames() []string {
@@ -39,22 +56,35 @@ func loadRoot(name string) (*root, error) {
 	if !slices.Contains(rootNames(), name) {
 		return nil, fmt.Errorf("no root named %q; there are %v", name, rootNames())
 	}
-	common, _ := fs.Glob(rootFiles, "roots/*.tf")
-	own, _ := fs.Glob(rootFiles, "roots/"+name+"/*")
-	files := map[string][]byte{}
-	for _, file := range append(common, own...) {
-		text, err := rootFiles.ReadFile(file)
-		if err != nil {
-			return nil, err
+	files, dir := map[string][]byte{}, "roots/"+name
+	err := fs.WalkDir(rootFiles, dir, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[strings.TrimPrefix(file, dir+"/")], err = rootFiles.ReadFile(file)
 		}
-		files[path.Base(file)] = text
+		return err
+	})
+	settings, madeUp := files[offlineFile]
+	delete(files, offlineFile)
+	if err == nil && !madeUp {
+		files["providers.tf"], err = rootFiles.ReadFile("roots/providers.tf")
 	}
-	return parseRoot(name, files)
+	if err != nil {
+		return nil, err
+	}
+	r, err := parseRoot(name, files)
+	if err != nil || !madeUp {
+		return r, err
+	}
+	r.madeUp = true
+	return r, json.Unmarshal(settings, &r.offline)
 }
 
 func parseRoot(name string, files map[string][]byte) (*root, error) {
 	r := &root{name: name, files: files}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if ext := path.Ext(file); ext != ".tf" && ext != ".tfvars" {
+			continue
+		}
 		parsed, diags := hclsyntax.ParseConfig(files[file], file, hcl.InitialPos)
 		if diags.HasErrors() {
 			return nil, diags
@@ -76,36 +106,61 @@ func (r *root) blocks(types ...string) (found []*hclsyntax.Block) {
 	return found
 }
 
-// edit replaces a range of one file. Line is where the new text stands once all edits are made.
-type edit struct {
-	File string `json:"file"`
-	Line int    `json:"line"`
-	Old  string `json:"old"`
-	New  string `json:"new"`
+// place is a byte of a file, as the file is before any edit.
+type place struct {
+	File   string `json:"file"`
+	Offset int    `json:"offset"`
+}
 
-	offset int
+func startOf(at hcl.Range) place { return place{at.Filename, at.Start.Byte} }
+
+// edit replaces the text at a place.
+type edit struct {
+	place
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+func (e edit) overlaps(other edit) bool {
+	return e.File == other.File && e.Offset <= other.Offset+len(other.Old) && other.Offset <= e.Offset+len(e.Old)
 }
 
 func (r *root) replace(at hcl.Range, text string) edit {
-	old := string(at.SliceBytes(r.files[at.Filename]))
-	return edit{File: at.Filename, Line: at.Start.Line, Old: old, New: text, offset: at.Start.Byte}
+	return edit{startOf(at), string(at.SliceBytes(r.files[at.Filename])), text}
+}
+
+// find returns the first place in the file that has the text.
+func (r *root) find(file, text string) place {
+	return place{file, bytes.Index(r.files[file], []byte(text))}
+}
+
+// line says where a place stands once the edits are made.
+func (r *root) line(at place, edits []edit) int {
+	line := 1 + bytes.Count(r.files[at.File][:at.Offset], []byte("\n"))
+	for _, e := range edits {
+		if e.File == at.File && e.Offset < at.Offset {
+			line += strings.Count(e.New, "\n") - strings.Count(e.Old, "\n")
+		}
+	}
+	return line
 }
 
 // edited returns the root's files with the edits made.
 func (r *root) edited(edits []edit) map[string][]byte {
 	files := maps.Clone(r.files)
-	for _, e := range slices.SortedFunc(slices.Values(edits), func(a, b edit) int { return b.offset - a.offset }) {
-		files[e.File] = slices.Replace(bytes.Clone(files[e.File]), e.offset, e.offset+len(e.Old), []byte(e.New)...)
+	for _, e := range slices.SortedFunc(slices.Values(edits), func(a, b edit) int { return b.Offset - a.Offset }) {
+		files[e.File] = slices.Replace(bytes.Clone(files[e.File]), e.Offset, e.Offset+len(e.Old), []byte(e.New)...)
 	}
 	return files
 }
 
 func writeFiles(dir string, files map[string][]byte) error {
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
-	}
 	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), text, 0o600); err != nil {
+		file := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o750); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, text, 0o600); err != nil {
 			return err
 		}
 	}

@@ -1,39 +1,54 @@
 package main
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
-// round is the mix in which mutations are tried, while each kind lasts.
-var round = []kind{
-	kindLiteral, kindLiteral, kindDependsOn, kindLiteral, kindLiteral, kindRename,
-	kindLiteral, kindLiteral, kindLiteral, kindLiteral,
+// mix holds each kind of mutation as often as it is to be drawn.
+var mix = []kind{
+	kindLiteral, kindLiteral, kindLiteral, kindLiteral, kindTfvars, kindTfvars, kindTemplate, kindModule, kindModule,
+	kindRemoval, kindRemoval, kindInsertion, kindRename, kindDependsOn, kindRelease, kindBehind, kindDrift, kindRespelled, kindFilledIn,
 }
 
-// sample returns the half of the mutations that belongs to the seed's parity, in the seed's order.
-func sample(all []mutation, seed uint64) []mutation {
-	queues := map[kind][]mutation{}
+// half returns, by kind, the mutations that belong to the seed's parity. Those that may be applied
+// from another branch are drawn from the half's own edits.
+func half(all []mutation, seed uint64) map[kind][]mutation {
+	byKind := map[kind][]mutation{}
 	for _, m := range all {
-		queues[m.Kind] = append(queues[m.Kind], m)
+		byKind[m.Kind] = append(byKind[m.Kind], m)
 	}
-	left := 0
-	for k, queue := range queues {
-		shuffle(queue, 0) // the same for every seed, so that the halves are too
-		half := queue[len(queue)/2:]
+	for k, list := range byKind {
+		// The order is the same for every seed, so that the halves are too.
+		rand.New(rand.NewPCG(0, 0)).Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+		byKind[k] = list[len(list)/2:]
 		if seed%2 == 0 {
-			half = queue[:len(queue)/2]
-		}
-		shuffle(half, seed)
-		queues[k] = half
-		left += len(half)
-	}
-	var order []mutation
-	for turn := 0; len(order) < left; turn++ {
-		if k := round[turn%len(round)]; len(queues[k]) > 0 {
-			order, queues[k] = append(order, queues[k][0]), queues[k][1:]
+			byKind[k] = list[:len(list)/2]
 		}
 	}
-	return order
+	byKind[kindBehind] = slices.Concat(byKind[kindLiteral], byKind[kindTfvars], byKind[kindModule])
+	return byKind
 }
 
-func shuffle(list []mutation, seed uint64) {
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+// clashes reports whether two mutations cannot be in one case, or would leave its answers in doubt.
+func (m mutation) clashes(other mutation) bool {
+	for _, e := range m.Edits {
+		if slices.ContainsFunc(other.Edits, e.overlaps) {
+			return true
+		}
+	}
+	if m.Kind == other.Kind && (m.Kind == kindInsertion || m.Kind == kindBehind || m.Kind == kindDrift) {
+		return true
+	}
+	return m.storesOver(other) || other.storesOver(m)
+}
+
+// storesOver reports whether m puts a value in the state that the other changes too, or whose object it takes away.
+func (m mutation) storesOver(other mutation) bool {
+	for _, v := range m.Stored {
+		if theirs, ok := other.Effects[v.Address]; ok && (theirs.whole() || share(m.Effects[v.Address].paths(), theirs.paths())) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,12 +1,13 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -23,106 +24,150 @@ const explainTimeout = time.Minute
 // tally counts by grade.
 type tally [wrongAndProven + 1]int
 
-// scores holds a tally for each row of the tables.
-type scores struct{ mutations, changes map[string]tally }
+// scores holds a tally for each row of the table, and a line for each miss.
+type scores struct {
+	rows                  map[string]tally
+	hazards, falseHazards int
+	misses                []string
+}
+
+// explainer runs tfblame in a directory, and returns what it prints.
+type explainer func(dir string, args ...string) ([]byte, error)
 
 func score(ctx context.Context, o options, w io.Writer) error {
-	files, _ := filepath.Glob(filepath.Join(o.cache, "*", truthFile))
-	if len(files) == 0 {
-		return fmt.Errorf("no mutations in %s: run `mutate record` first", o.cache)
-	}
 	if _, err := exec.LookPath(o.tfblame); err != nil {
 		return err
 	}
-	var out bytes.Buffer
-	s := scores{map[string]tally{}, map[string]tally{}}
-	for _, file := range files {
-		dir := filepath.Dir(file)
-		t, err := readTruth(dir)
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		if !slices.Contains(o.modules, t.Module) {
-			continue
-		}
-		got, err := explain(ctx, o.tfblame, dir)
-		if err != nil {
-			fmt.Fprintf(&out, "%s: tfblame failed: %v\n", filepath.Base(dir), err)
-		}
-		plans, err := read.File(filepath.Join(dir, planFile))
-		if err != nil {
-			return err
-		}
-		judged := judge(t, readingsOf(plans[0]), got)
-		s.add(judged, t.Module, "("+string(t.Kind)+")", "total")
-		if o.verbose {
-			listMiss(&out, dir, t, judged)
-		}
+	s, err := scoreCases(ctx, o, func(dir string, args ...string) ([]byte, error) {
+		ctx, cancel := context.WithTimeout(ctx, explainTimeout)
+		defer cancel()
+		return output(ctx, dir, nil, o.tfblame, args...)
+	})
+	if err != nil {
+		return err
 	}
-	rows := append(slices.Clone(o.modules), "("+string(kindLiteral)+")", "("+string(kindDependsOn)+")", "("+string(kindRename)+")", "total")
-	out.WriteString(table("mutations", rows, s.mutations) + table("changes", rows, s.changes))
-	_, err := out.WriteTo(w)
+	text := s.table()
+	if o.verbose {
+		text = strings.Join(append(s.misses, text), "\n")
+	}
+	_, err = io.WriteString(w, text)
 	return err
 }
 
-func explain(ctx context.Context, binary, dir string) (got report.Report, err error) {
-	ctx, cancel := context.WithTimeout(ctx, explainTimeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, binary, "explain", planFile, "--format", "json")
-	var stderr strings.Builder
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	text, err := cmd.Output()
-	if err != nil {
-		first, _, _ := strings.Cut(stderr.String(), "\n")
-		return got, fmt.Errorf("%w: %s", err, first)
-	}
-	err = json.Unmarshal(text, &got)
-	return got, err
-}
-
-func (s scores) add(judged []judgement, rows ...string) {
-	count := func(in map[string]tally, g grade) {
-		for _, row := range rows {
-			t := in[row]
-			t[g]++
-			in[row] = t
+// loadCases reads the cache's cases of the given roots, and gives each its history.
+func loadCases(ctx context.Context, cache string, roots ...string) (cases []recorded, err error) {
+	files, _ := filepath.Glob(filepath.Join(cache, "*", truthFile))
+	for _, file := range files {
+		c := recorded{dir: filepath.Dir(file)}
+		if c.truth, err = readTruth(c.dir); err != nil {
+			return nil, err
 		}
-	}
-	for _, j := range judged {
-		count(s.changes, j.grade)
-	}
-	count(s.mutations, worst(judged).grade)
-}
-
-func worst(judged []judgement) judgement {
-	return slices.MaxFunc(judged, func(a, b judgement) int { return int(a.grade - b.grade) })
-}
-
-// listMiss names the mutation and its worst change, if that is not exact.
-func listMiss(out *bytes.Buffer, dir string, t truth, judged []judgement) {
-	misses := slices.DeleteFunc(slices.Clone(judged), func(j judgement) bool { return j.grade == exact })
-	if len(misses) > 0 {
-		j := worst(misses)
-		fmt.Fprintf(out, "%s %s (%d of %d missed): %s\n    %s %s: %s\n",
-			filepath.Base(dir), j.grade, len(misses), len(judged), t.mutation, j.change.Action, j.change.Address, j.blamed)
-	}
-}
-
-func table(title string, rows []string, tallies map[string]tally) string {
-	text := "\n" + title + "\tcount\texact\tunexplained\twrong\tof them proven\n"
-	for _, row := range rows {
-		t, ok := tallies[row]
-		if !ok {
+		if !slices.Contains(roots, c.Module) {
 			continue
 		}
-		count := t[exact] + t[unexplained] + t[wrong] + t[wrongAndProven]
-		share := func(n int) string { return fmt.Sprintf("%d (%.1f%%)", n, 100*float64(n)/float64(count)) }
-		text += fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%d\n",
-			row, count, share(t[exact]), share(t[unexplained]), share(t[wrong]+t[wrongAndProven]), t[wrongAndProven])
+		if err := c.load(ctx); err != nil {
+			return nil, err
+		}
+		cases = append(cases, c)
+	}
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("no cases of %v in %s: run `mutate record` first", roots, cache)
+	}
+	return cases, nil
+}
+
+func (c *recorded) load(ctx context.Context) (err error) {
+	if c.root, err = loadRoot(c.Module); err != nil {
+		return err
+	}
+	shown, err := os.ReadFile(filepath.Join(c.dir, jsonFile))
+	if err != nil {
+		return err
+	}
+	if c.changes, err = readChanges(shown); err != nil {
+		return err
+	}
+	plans, err := read.File(filepath.Join(c.dir, planFile))
+	if err != nil {
+		return err
+	}
+	c.also = readingsOf(plans[0])
+	c.commits, err = c.commit(ctx)
+	return err
+}
+
+func scoreCases(ctx context.Context, o options, explain explainer) (scores, error) {
+	s := scores{rows: map[string]tally{}}
+	cases, err := loadCases(ctx, o.cache, o.modules...)
+	for _, c := range cases {
+		for _, form := range []string{planFile, jsonFile, textFile} {
+			s.add(c, form, explain)
+			bare := c
+			bare.commits = nil
+			s.add(bare, form, explain)
+		}
+	}
+	return s, cmp.Or(err, ctx.Err())
+}
+
+// add grades one report. The rows for each root and kind, and the hazards, are of the saved plan with history.
+func (s *scores) add(c recorded, form string, explain explainer) {
+	args, setting := []string{"explain", form, "--format", "json"}, "history, "+form
+	if c.commits == nil {
+		args, setting = append(args, "--no-git"), "no "+setting
+	}
+	miss := func(text any) {
+		s.misses = append(s.misses, fmt.Sprintf("%s (%s) %v", filepath.Base(c.dir), setting, text))
+	}
+	var got report.Report
+	text, err := explain(c.dir, args...)
+	if err = cmp.Or(err, json.Unmarshal(text, &got)); err != nil {
+		miss(err)
+	}
+	ofPlan, ofMutation := exact, map[int]grade{}
+	for _, j := range c.judge(got) {
+		s.count("changes: "+setting, j.grade)
+		ofPlan = max(ofPlan, j.grade)
+		for _, i := range j.of {
+			ofMutation[i] = max(ofMutation[i], j.grade)
+		}
+		if j.grade != exact {
+			miss(j.grade.String() + ": " + j.why)
+		}
+	}
+	s.count("plans: "+setting, ofPlan)
+	if form != planFile || c.commits == nil {
+		return
+	}
+	s.count("plans of "+c.Module, ofPlan)
+	for i, g := range ofMutation {
+		s.count("mutations: "+string(c.Mutations[i].Kind), g)
+		s.count("mutations", g)
+	}
+	s.hazards += len(got.Hazards)
+	for _, hazard := range c.falseHazards(got) {
+		s.falseHazards++
+		miss("false hazard: " + hazard)
+	}
+}
+
+func (s *scores) count(row string, g grade) {
+	t := s.rows[row]
+	t[g]++
+	s.rows[row] = t
+}
+
+func (s *scores) table() string {
+	text := "\tcount\texact\tincomplete\twrong\tof them proven\n"
+	for _, row := range slices.Sorted(maps.Keys(s.rows)) {
+		t := s.rows[row]
+		count := t[exact] + t[incomplete] + t[wrong] + t[wrongAndProven]
+		text += fmt.Sprintf("%s\t%d\t%d (%.1f%%)\t%d\t%d\t%d\n",
+			row, count, t[exact], 100*float64(t[exact])/float64(count), t[incomplete], t[wrong]+t[wrongAndProven], t[wrongAndProven])
 	}
 	var aligned strings.Builder
 	columns := tabwriter.NewWriter(&aligned, 0, 0, 3, ' ', 0)
 	_, _ = io.WriteString(columns, text) // a Builder never fails
 	_ = columns.Flush()
-	return aligned.String()
+	return fmt.Sprintf("%s\n%d of %d hazards are false\n", &aligned, s.falseHazards, s.hazards)
 }

@@ -1,0 +1,9 @@
+variable "environment" {
+  default = "staging"
+}
+
+variable "release" {}
+
+variable "workers" {}
+
+variable "limits" {}
