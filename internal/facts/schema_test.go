@@ -10,6 +10,7 @@ func TestGeneratedForcesReplacement(t *testing.T) {
 		{"aws_vpc", "cidr_block", true},
 		{"aws_vpc", "tags", false},
 		{"aws_vpc", "id", false},
+		{"kubernetes_config_map_v1", "data", false}, // only that of an immutable one does
 		{"aws_security_group", "vpc_id", true},
 		{"aws_internet_gateway", "vpc_id", false},
 		{"aws_ecr_repository", "name", true},

@@ -82,6 +82,9 @@ func attempt(p *provider, typeName string, root *argument, old seed, chosen func
 		if a.writeOnly || old.blank && a.name != "id" {
 			return a.absent()
 		}
+		if a.name == "immutable" && a.kind == cty.Bool {
+			return cty.False // it would make every argument force a replacement, which few objects' do
+		}
 		return old.sample(a.kind)
 	}
 	proposed := func(a *argument, changes bool) cty.Value {
