@@ -193,7 +193,12 @@ func (l *lineup) pairs(from, to int) []Pair {
 			byObject[name] = &Pair{From: was.Addr, To: change.Addr, Evidence: Arguments}
 		}
 	}
-	given := map[trait]bool{}
+	given, shown := map[trait]bool{}, map[trait]bool{}
+	for _, side := range []traits{old.before, old.after} {
+		for t := range side {
+			shown[t.argument()] = true
+		}
+	}
 	for t, at := range fresh.after {
 		given[t.argument()] = true
 		switch pair := byObject[t.object]; {
@@ -202,6 +207,8 @@ func (l *lineup) pairs(from, to int) []Pair {
 			if l.weight(t, at) == nameWeight {
 				pair.Evidence = UniqueName
 			}
+		case l.Plan.Partial() && old.objects[t.object].After != nil && !shown[t.argument()]:
+			// Plan text hides it at the old index because it is unchanged there.
 		default:
 			if d := l.dependence(at, pair.From); d == onElement || d == onNothing {
 				pair.Edited = append(pair.Edited, at.path)

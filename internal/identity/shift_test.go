@@ -83,3 +83,17 @@ func TestShiftNamesTheEditsBesideIt(t *testing.T) {
 		t.Errorf("got %+v", shift)
 	}
 }
+
+func TestWhatPlanTextHidesInABlockIsNoEditBesideAShift(t *testing.T) {
+	found := identity.Find(story{
+		form: plan.Text,
+		main: `locals { list = ["new", "a"] }; resource "kubernetes_service_account_v1" "r" {; count = length(local.list)
+			metadata {; name = local.list[count.index]; namespace = "shop"; }; }`,
+		changes: `
+			! kubernetes_service_account_v1.r[0] {before = {metadata = [{name = "a"}]}, after = {metadata = [{name = "new"}]}}
+			+ kubernetes_service_account_v1.r[1] {after = {metadata = [{name = "a", namespace = "shop"}]}}`,
+	}.input(t))
+	if len(found.Shifts) != 1 || len(found.Shifts[0].Pairs) != 1 || len(found.Shifts[0].Pairs[0].Edited) > 0 {
+		t.Errorf("got %+v", found.Shifts)
+	}
+}
