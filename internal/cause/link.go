@@ -206,6 +206,12 @@ func (a *analyzer) upstream(ch *instanceChange, l *link) []Reason {
 	if from == nil {
 		return []Reason{{Cause: a.driftOf(source.Instance, source.Path)}}
 	}
+	if from.Action == plan.Create && a.moved[from.Addr] != nil && len(source.Path) > 0 {
+		// A moved block would not undo an edit that was made along with the move.
+		if reasons := a.reasons(from, func(l *link) bool { return l.path != nil && l.path.Overlaps(source.Path) }); len(reasons) > 0 {
+			return reasons
+		}
+	}
 	if from.Action == plan.Create && !l.trigger && (!isOutput(ch.Change) || ch.Action != plan.Create) {
 		if c := a.newReference(ch, l, from); c != nil {
 			return []Reason{{Cause: c}}
