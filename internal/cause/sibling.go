@@ -137,13 +137,14 @@ func isPartOf(part, whole addr.Instance) bool {
 	return part.Type != whole.Type && strings.HasPrefix(part.Type, stem+"_")
 }
 
-// textsGivenBy gives a sibling's id and its configured values. An argument of the same name, such as
-// tags, is the sibling's own, unless that is all which the sibling is for.
+// textsGivenBy gives a sibling's id and its configured values. An argument or a single block of the
+// same name, such as tags, is the sibling's own, unless that is all which the sibling is for.
 func (a *analyzer) textsGivenBy(sibling addr.Instance, argument string) map[string]bool {
 	given := map[string]bool{}
 	texts := value.Texts(value.Attr(a.Index.Live(sibling), "id"))
 	for key, member := range value.Members(a.planned.Body(sibling).Value()) {
-		if name, _ := key.Name(); name == argument && value.IsMapping(member) && !strings.HasSuffix(sibling.Type, argument) {
+		oneBlock := value.IsSequence(member) && member.LengthInt() == 1 && value.IsMapping(value.Elements(member)[0])
+		if name, _ := key.Name(); name == argument && (value.IsMapping(member) || oneBlock) && !strings.HasSuffix(sibling.Type, argument) {
 			continue
 		}
 		texts = append(texts, meaningful(member)...)
