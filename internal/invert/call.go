@@ -177,6 +177,11 @@ func withoutOld(suspects []Suspect) []Suspect {
 func (v *inverter) membership(list, element *trace.Node, wasIn bool, trail *trace.Trail) []Alternatives {
 	if wasIn {
 		found := v.held(list, loss{value: element.Value()}, trail)
+		for _, member := range list.Members() {
+			if value.Same(member.Value(), element.Value()) {
+				found = slices.Concat(found, retyped(element, member.Value(), trail), retyped(member, element.Value(), trail))
+			}
+		}
 		if list.Len() > 0 {
 			found = append(found, withoutOld(slices.Concat(v.was(element, list.Members()[0].Value(), trail)...))...)
 		}

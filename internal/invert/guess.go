@@ -66,6 +66,7 @@ func candidates(n *trace.Node, args []cty.Value, i int, old cty.Value) []cty.Val
 var inverses = map[string]string{
 	"base64encode": "base64decode", "base64decode": "base64encode",
 	"yamlencode": "yamldecode", "yamldecode": "yamlencode", "jsondecode": "jsonencode",
+	"transpose": "transpose",
 }
 
 func numberCandidates(n *trace.Node, args []cty.Value, current float64, old cty.Value) []float64 {

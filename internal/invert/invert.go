@@ -159,6 +159,8 @@ func (v *inverter) rechosen(n *trace.Node, path addr.Path, old cty.Value, trail 
 			return factorConfirmed
 		case trace.Fits(part, old):
 			return factorPlausible
+		case gaveTime(part, old):
+			return factorConfirmed
 		case !part.Known() && !part.Failed():
 			return factorVague
 		}
@@ -240,7 +242,7 @@ func (v *inverter) atCore(n *trace.Node, old cty.Value, trail *trace.Trail) []Al
 		if n.Op == trace.OpCollection && (!n.Collection.Written || n.Expr == nil) {
 			return either(nil, v.vague(n, trail)...)
 		}
-		if value.Same(n.Value(), old) {
+		if value.Same(n.Value(), old) && !lostDigits(n, old) {
 			return nil
 		}
 		return literalEdits(n, old, trail)
@@ -257,6 +259,16 @@ func (v *inverter) atCore(n *trace.Node, old cty.Value, trail *trace.Trail) []Al
 		return v.call(n, old, trail)
 	}
 	return nil
+}
+
+// lostDigits reports whether n is a number that was a string which spells it otherwise, as "1.10" does 1.1.
+func lostDigits(n *trace.Node, old cty.Value) bool {
+	if n.IsCollection() || n.Value().Type() != cty.Number || old.Type() != cty.String || old.IsNull() {
+		return false
+	}
+	written, _ := n.Text()
+	rounded, _ := value.Text(n.Value())
+	return written != old.AsString() && rounded != old.AsString()
 }
 
 func changed(n *trace.Node, old cty.Value, trail *trace.Trail) Suspect {

@@ -108,6 +108,16 @@ func TestAnElementThatMovesToAnotherGroupIsOneEdit(t *testing.T) {
 	})
 }
 
+func TestEditsThatLeaveLittleTrace(t *testing.T) {
+	check(t, []example{
+		{"n = ‹\"1.10\"¦1.10›\nv = \"v${local.n}\"", `changed 1 was "1.10"`},
+		{"n = ‹\"1.10\"¦1.10›\nv = tostring(local.n)", `changed 1 was "1.10"`},
+		{"n = ‹1¦\"1\"›\nv = contains([1, 2], local.n)", "changed 1 was 1"},
+		{"m = {\na = [\"x\"]\nb = [\"‹x¦y›\"]\n}\nv = transpose(local.m)", `added 3; removed 3 was "x"`},
+		{"on = ‹true¦false›\nv = local.on ? ‹\"2030-09-04T00:05:59Z\"¦timestamp()› : \"never\"", "changed 1 was true"},
+	})
+}
+
 func TestInstances(t *testing.T) {
 	for _, e := range []struct {
 		repetition, want string

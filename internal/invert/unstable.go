@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -48,6 +49,17 @@ func (v *inverter) dated(n *trace.Node, clock *trace.Source, longAgo, old cty.Va
 		return v.vague(n, trail)
 	}
 	return found
+}
+
+// gaveTime reports whether n is a call of timestamp or plantimestamp, and old is what such a call answers.
+func gaveTime(n *trace.Node, old cty.Value) bool {
+	source := n.Core.Source
+	if old == cty.NilVal || source == nil || source.Kind != trace.Unstable || !strings.HasSuffix(source.Name, "timestamp") {
+		return false
+	}
+	text, _ := value.Text(old)
+	_, err := time.Parse(time.RFC3339, text)
+	return err == nil
 }
 
 var dateField = regexp.MustCompile(`[0-9]+|[A-Za-z]+`)
