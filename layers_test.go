@@ -13,11 +13,11 @@ const internalPrefix = "github.com/tfblame/tfblame/internal/"
 // layers is the order in which data flows. A package may import only those of earlier layers, and
 // those before it in its own. The table in docs/architecture.md has the same order.
 var layers = [][]string{
-	{"addr", "value"},
+	{"addr", "value", "diff"},
 	{"plan", "plan/read", "config", "funcs", "terragrunt", "facts", "index", "lifecycle", "graph", "history"},
 	{"trace", "invert", "narrow"},
 	{"secret", "evidence", "identity", "purpose"},
-	{"check", "cause", "hazard", "keptdrift", "diff", "risk"},
+	{"check", "cause", "hazard", "keptdrift", "risk"},
 	{"report", "explain"},
 	{"trial", "fix/edit", "fix", "compare", "fleet", "callers", "repro"},
 	{"cli"},
