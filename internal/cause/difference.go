@@ -204,5 +204,5 @@ func (d *difference) isIncidental() bool {
 // mayBePending reports whether a commit changed the value, and nothing but the lack of a fitting revision
 // speaks against that edit. A targeted apply, or one of uncommitted work, leaves the same traces.
 func (d *difference) mayBePending() bool {
-	return !d.cameBack && !d.Respelled && (len(d.found.Steps) > 0 || d.found.Applied != nil && d.Related == nil)
+	return !d.cameBack && !d.Respelled && (len(d.found.Steps) > 0 || d.Related == nil && (d.found.Applied != nil || !d.Surplus))
 }

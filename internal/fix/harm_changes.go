@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/plan"
@@ -121,6 +123,7 @@ func (h *comparison) addedValues(is *plan.Change) (found []objection) {
 		case !differs(is, path), ripples && !after.IsWhollyKnown():
 		case h.altered(is.Addr, path.Head()) && (acts(was) || slices.Contains(h.allowed.updates, is.Addr)):
 		case was != nil && agrees(value.At(was.After.Value(), key), after):
+		case acts(was) && len(h.allowed.readdresses) > 0 && restores(value.At(is.Before.Value(), key), value.At(was.After.Value(), key), after):
 		case acts(was) && !after.IsKnown() && h.configured(is.Addr, path) != nil && h.configured(is.Addr, path).Missing():
 			// Which attributes a provider computes anew depends on which arguments change.
 		default:
@@ -128,6 +131,33 @@ func (h *comparison) addedValues(is *plan.Change) (found []objection) {
 		}
 	}
 	return found
+}
+
+// restores reports whether each part of a value is as it is stored, or as the baseline plans it, or
+// is new and not yet known. Moves do that to a collection of all the instances of a block.
+func restores(stored, planned, got cty.Value) bool {
+	switch {
+	case value.Alike(stored, got), agrees(planned, got), !got.IsKnown() && stored.IsNull():
+		return true
+	case value.IsMapping(got) && value.IsMapping(planned):
+		for key := range value.Members(planned) {
+			if _, kept := value.Member(got, key); !kept {
+				return false
+			}
+		}
+		for key, member := range value.Members(got) {
+			if _, wanted := value.Member(planned, key); !wanted || !restores(value.At(stored, key), value.At(planned, key), member) {
+				return false
+			}
+		}
+		return true
+	case value.IsSequence(got) && value.IsSequence(planned) && len(value.Elements(got)) == len(value.Elements(planned)):
+		known := slices.Concat(value.Elements(stored), value.Elements(planned))
+		return !slices.ContainsFunc(value.Elements(got), func(element cty.Value) bool {
+			return element.IsWhollyKnown() && !slices.ContainsFunc(known, func(other cty.Value) bool { return value.Alike(other, element) })
+		})
+	}
+	return false
 }
 
 func (h *comparison) altered(instance addr.Instance, name string) bool {

@@ -3,6 +3,7 @@ package fix
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
@@ -23,6 +24,7 @@ func (h *comparison) ignoredEdits() (found []objection) {
 			if old == nil || lifecycle.Ignores(old, h.Facts, ignored.Path) {
 				continue
 			}
+			ignored.Path = h.after.reachOf(block, ignored)
 			for _, change := range h.Index.Instances(block.Addr) {
 				guarded := h.after.guarded(change.Addr, ignored.Path.Head())
 				found = object(found, change.Addr, "", h.ignoringHides(change, ignored.Path, guarded, fixed))
@@ -34,6 +36,16 @@ func (h *comparison) ignoredEdits() (found []objection) {
 		}
 	}
 	return found
+}
+
+// reachOf returns all that an entry makes Terraform ignore, which for a key in brackets is the whole of an object.
+func (s *stack) reachOf(block *config.Resource, ignored lifecycle.Ignored) plan.Path {
+	last := len(ignored.Path) - 1
+	_, named := ignored.Path[last].Name()
+	if last > 0 && named && strings.HasSuffix(s.text(ignored.At), "]") && s.holdsObject(block, ignored.Path[:last]) {
+		return ignored.Path[:last]
+	}
+	return ignored.Path
 }
 
 // guarded reports whether the argument takes its whole value from blocks whose change replaces the object.
@@ -100,7 +112,7 @@ func (s *stack) hidesNow(change *plan.Change, path plan.Path, node *trace.Node, 
 		return ""
 	case value.Empty(stored):
 		return fmt.Sprintf("%s of %s is new, and would never be set", path, change.Addr)
-	case s.differsBesideUnstable(change.Addr, path, stored):
+	case s.differsBesideUnstable(change.Addr, path, stored), !purpose.MayHaveGiven(node, stored):
 		return hidden
 	}
 	return ""

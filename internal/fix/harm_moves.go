@@ -35,6 +35,9 @@ func (h *comparison) wrongAddresses() (found []objection) {
 				if name, _ := key.Name(); taken != nil {
 					found = object(found, taken.Addr, "", fmt.Sprintf("%s of %s would change because %s moves to %s", name, is.Addr, taken.OldAddr(), taken.Addr))
 				}
+				if name, _ := key.Name(); moves.by[is.Addr] != nil {
+					found = object(found, is.Addr, "", h.takesNeighbours(is, name, body.Member(key), moves))
+				}
 			}
 		}
 	}
@@ -47,6 +50,36 @@ func (h *comparison) wrongAddresses() (found []objection) {
 		}
 	}
 	return found
+}
+
+// takesNeighbours objects where an object leaves its index, and an argument that held the value of one
+// instance of a count would then get that of another, which stayed behind.
+func (h *comparison) takesNeighbours(is *plan.Change, name string, node *trace.Node, m moves) string {
+	if old := slots(is.OldAddr()); len(old) == len(slots(is.Addr)) && is.OldAddr().Key == is.Addr.Key || !differs(is, plan.Attr(name)) {
+		return ""
+	}
+	before := value.Attr(is.Before.Value(), name)
+	for _, source := range node.Sources() {
+		if source.Kind != trace.Attribute || len(slots(source.Instance)) == 0 || m.by[source.Instance] != nil {
+			continue
+		}
+		held := func(object *plan.Change) bool {
+			if object == nil {
+				return false
+			}
+			part := value.At(object.Before.Value(), source.Path...)
+			return len(value.Texts(part)) > 0 && holdsText(before, part)
+		}
+		if held(h.is.Change(source.Instance)) {
+			continue
+		}
+		for _, neighbour := range h.is.Instances(source.Instance.Static()) {
+			if held(neighbour) && !slices.ContainsFunc(node.Sources(), func(other *trace.Source) bool { return other.Instance == neighbour.Addr }) {
+				return fmt.Sprintf("%s of %s would get the value of %s in place of that of %s", name, is.Addr, source.Instance, neighbour.Addr)
+			}
+		}
+	}
+	return ""
 }
 
 // goesAnyway reports whether a moved object is destroyed for a reason that is not the move.

@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/cause"
 	"github.com/tfblame/tfblame/internal/config"
 	"github.com/tfblame/tfblame/internal/fix/edit"
 	"github.com/tfblame/tfblame/internal/plan"
+	"github.com/tfblame/tfblame/internal/trace"
 	"github.com/tfblame/tfblame/internal/value"
 )
 
@@ -44,12 +48,34 @@ func (s *stack) ignorable(block *config.Resource, path plan.Path) (plan.Path, st
 			entry += path[i].String()
 		case afterIndex || holder.Block || !known && body != nil && len(config.NestedBlocks(body, path.Head())) > 0:
 			entry += "." + name
+		case s.holdsObject(block, path[:i]):
+			if !hclsyntax.ValidIdentifier(name) {
+				return path[:i], entry
+			}
+			entry += "." + name
 		default:
 			// Only brackets work on a map, and what lies inside its values cannot be named.
 			return path[:i+1], entry + path[i].String()
 		}
 	}
 	return path, entry
+}
+
+// holdsObject reports whether the value at the path is an object and no map. Terraform takes a key in
+// brackets for the whole of an object, and skips a key after a dot in a map (processIgnoreChangesIndividual).
+func (s *stack) holdsObject(block *config.Resource, path plan.Path) bool {
+	holder, known := s.Facts.Argument(block.Addr.Type, path.Pattern())
+	if holder.Map {
+		return false
+	}
+	return slices.ContainsFunc(s.world.Instances(block), func(instance addr.Instance) bool {
+		node := s.configured(instance, path)
+		if node == nil || !node.IsMapping() || node.Value().Type().IsMapType() {
+			return false
+		}
+		// Without a schema, nothing but strings is most likely a map, such as labels.
+		return known || s.Facts.Traits(block.Addr.Type).Verbatim || slices.ContainsFunc(node.Members(), (*trace.Node).IsCollection)
+	})
 }
 
 // keepDrift offers the ways to leave an outside change in place.

@@ -54,6 +54,13 @@ func (m *matching) relocations() map[string]string {
 		r, oldDepth, newDepth := candidate{old, n}.relocation()
 		note(formerly, r.to, r.from)
 		note(became, r.from, r.to)
+		// A call around the part may have been renamed with it.
+		for i := 0; oldDepth == newDepth && i < newDepth-1 && old.steps[i].Key == n.steps[i].Key; i++ {
+			if from, to := old.steps[i], n.steps[i]; from.Name != to.Name && m.meta(from.Declaration, old.Addr.Resource) == nil {
+				note(formerly, to.Declaration.String(), from.Declaration.String())
+				note(became, from.Declaration.String(), to.Declaration.String())
+			}
+		}
 		// Where one instance has another key, the block as a whole has not just moved.
 		if oldDepth > 0 && newDepth > 0 && old.steps[oldDepth-1].Key != n.steps[newDepth-1].Key && !n.steps[newDepth-1].Key.IsNone() {
 			note(formerly, n.steps[newDepth-1].Declaration.String(), "")

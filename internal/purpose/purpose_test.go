@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfblame/tfblame/internal/addr"
 	"github.com/tfblame/tfblame/internal/casefile"
 	"github.com/tfblame/tfblame/internal/config"
@@ -124,13 +126,38 @@ func TestIsStamp(t *testing.T) {
 	for expr, want := range map[string]bool{
 		`timestamp()`: true, `"built at ${formatdate("YYYY-MM-DD hh:mm", timestamp())}"`: true, `substr(uuid(), 0, 8)`: true,
 		`merge(local.tags, { b = "c" }).at`: true,
-		`"v2-${uuid()}"`:                    false, `"${var.name}-${uuid()}"`: false, `bcrypt("word")`: false,
+		`md5(timestamp())`:                  true, `sha256("blue ${timestamp()}")`: false, `"until ${timeadd(timestamp(), "24h")}"`: false,
+		`"v2-${uuid()}"`: false, `"${var.name}-${uuid()}"`: false, `bcrypt("word")`: false,
 		`jsonencode({ at = timestamp(), tier = "web" })`: false, `var.name == "a" ? timestamp() : ""`: false,
 	} {
 		s := stackOf(t, "variable \"name\" { default = \"a\" }\nlocals {\ntags = { at = timestamp() }\nit = "+expr+"\n}")
 		node := s.World.EvalIn(addr.Module{}, s.Config.Root.Locals["it"].Expr)
 		if purpose.IsStamp(node) != want || len(purpose.UnstablePaths(node, nil)) != 1 {
 			t.Errorf("%s: want %t", expr, want)
+		}
+	}
+}
+
+func TestMayHaveGiven(t *testing.T) {
+	const id = "0b1e7c52-9d3a-4f60-8a11-5c2d9e7f3b44"
+	for _, c := range []struct {
+		expr, stored string
+		want         bool
+	}{
+		{`timestamp()`, "2024-02-03T04:05:06Z", true},
+		{`timestamp()`, "2024-02-03T04:05:06.000+00:00", true},
+		{`timestamp()`, "fixed", false},
+		{`timestamp()`, id, false},
+		{`timestamp()`, "2024-02-03T04:05:06Z by ann", false},
+		{`"${uuid()}"`, id, true},
+		{`"${uuid()}"`, id + "-blue", false},
+		{`formatdate("D MMMM YYYY hh:mm", timestamp())`, "3 May 2024 04:05", true},
+		{`formatdate("DD-MM-YYYY hh:mm", timestamp())`, "2024-02-03 04:05", false},
+	} {
+		s := stackOf(t, "locals {\nit = "+c.expr+"\n}")
+		node := s.World.EvalIn(addr.Module{}, s.Config.Root.Locals["it"].Expr)
+		if purpose.MayHaveGiven(node, cty.StringVal(c.stored)) != c.want {
+			t.Errorf("%s and %q: want %t", c.expr, c.stored, c.want)
 		}
 	}
 }
