@@ -171,9 +171,7 @@ func (s *predictor) collidesWithHolder(h *Hazard, subject string, holder *plan.C
 	default:
 		h.Summary, h.Proven = start+", and nothing makes the create wait for it to be free", false
 	}
-	// Terraform refuses a move from an index that the block still has.
-	_, counted := holder.Addr.Key.Index()
-	if h.Advice == "" && counted && holder.Addr.Resource == change.Addr.Resource && holder.Action != plan.Delete {
+	if h.Advice == "" && shiftsWithinCount(holder, change) {
 		h.Advice = "The names have shifted within the count. Key the instances with for_each (tfblame fix), so that each keeps its object"
 	}
 	if h.Advice == "" {
@@ -181,6 +179,22 @@ func (s *predictor) collidesWithHolder(h *Hazard, subject string, holder *plan.C
 	}
 	h.Links, h.Proven = []Link{{Change: holder}}, h.Proven && s.placesKnown()
 	return true
+}
+
+// shiftsWithinCount reports whether two objects are of one block, at other indexes of a count, and no moved
+// block can join them. Terraform refuses a move from an index that is still declared, or to one that is taken.
+func shiftsWithinCount(holder, change *plan.Change) bool {
+	if holder.Addr.Static() != change.Addr.Static() || holder.Action == plan.Delete && change.Before == nil {
+		return false
+	}
+	from, to := holder.Addr.Steps(), change.Addr.Steps()
+	for i := range from {
+		if from[i].Key != to[i].Key {
+			_, counted := from[i].Key.Index()
+			return counted
+		}
+	}
+	return false
 }
 
 func freeName(fact *facts.UniqueName) string {
