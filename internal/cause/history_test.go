@@ -39,6 +39,9 @@ func explainWithPast(t testing.TB, dir string, p *plan.Plan) *report.Report {
 // beyondHistory lists the recordings that lack what the right answer takes, even with their past.
 var beyondHistory = map[string]string{
 	"deferred-argument-edited/plan.json": "no old arguments of a lookup, which would prove the edit",
+	"object-id-now-empty/plan.json":      "no sign that the same caller planned",
+	"object-id-now-empty/plan.txt":       "no sign that the same caller planned",
+	"time-zone-parameter/plan.txt":       "no drift",
 }
 
 func TestCasesWithTheirPast(t *testing.T) {
@@ -69,5 +72,14 @@ func TestCasesWithTheirPast(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnElementThatPlanTextShowsAloneHasItsValues(t *testing.T) {
+	cases := casefile.NeedingHistory(t)
+	c := cases[slices.IndexFunc(cases, func(c *casefile.Case) bool { return c.Name == "time-zone-parameter" })]
+	differences := recorded(t, c, casefile.PlanText).Changes[0].Differences
+	if len(differences) != 1 || !strings.Contains(differences[0].Before, "pending-reboot") || !strings.Contains(differences[0].After, "immediate") {
+		t.Errorf("got %+v", differences)
 	}
 }

@@ -89,8 +89,9 @@ func (a *analyzer) storedPath(ch *instanceChange, path plan.Path) plan.Path {
 		}
 	}
 	for i, step := range path {
-		_, isIndex := step.Index()
-		if isIndex && (len(value.Elements(before)) != 1 || len(value.Elements(after)) != 1) || !isIndex && value.IsSequence(before) {
+		// Plan text may show one element alone, which is then not the configuration's first.
+		position, isIndex := step.Index()
+		if isIndex && (position > 0 || len(value.Elements(before)) != 1 || len(value.Elements(after)) != 1) || !isIndex && value.IsSequence(before) {
 			return path[:i]
 		}
 		before, after = value.At(before, step), value.At(after, step)
