@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/tfblame/tfblame/internal/facts"
@@ -32,9 +33,10 @@ func workAhead(p *plan.Plan, objects *index.Index, known *facts.Facts) ahead {
 	return work
 }
 
-// decode does what each object of a change would do on first use.
+// decode does what each object of a change would do on first use. The analysis begins with the first
+// change at the same moment, so this begins with the last.
 func decode(p *plan.Plan) {
-	for _, change := range p.Changes {
+	for _, change := range slices.Backward(p.Changes) {
 		if change.Action != plan.NoOp {
 			change.Before.Value()
 			change.After.Value()

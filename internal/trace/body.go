@@ -76,7 +76,7 @@ func (e *env) dynamic(block *hclsyntax.Block, dynamic config.Dynamic) (collectio
 	labels, members := e.iterations(forEach, collection)
 	loops := e.enterLoop(len(members))
 	// A block's content is evaluated when it is wanted, so other work falls between its steps.
-	later := &nest{turns: loops.turns, stopped: loops.stopped}
+	later := &nest{turns: loops.turns, stopped: loops.stopped, inputs: loops.inputs}
 	for _, content := range block.Body.Blocks {
 		for i, member := range members {
 			if !loops.turn(e.world.tracer) {

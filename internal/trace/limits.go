@@ -65,11 +65,13 @@ type nest struct {
 	lastStep int     // the step at which the outermost one has to stop, or 0
 	// stopped is shared by all of them, so that they give up together.
 	stopped *bool
+	// inputs is shared too. It holds the collections that are the same on every turn.
+	inputs map[*hclsyntax.ForExpr]loopInput
 }
 
 // enterLoop returns the nest of a loop of the given size that runs in e.
 func (e *env) enterLoop(size int) *nest {
-	inner := nest{turns: 1, stopped: new(bool)}
+	inner := nest{turns: 1, stopped: new(bool), inputs: map[*hclsyntax.ForExpr]loopInput{}}
 	if e.loops != nil {
 		inner = *e.loops
 	}

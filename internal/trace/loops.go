@@ -21,14 +21,40 @@ func (e *env) iterations(expr hclsyntax.Expression, collection *Node) (labels, m
 	return labels, members
 }
 
+// A loopInput is the collection of a for expression, with what iterations gives for it.
+type loopInput struct {
+	collection      *Node
+	labels, members []*Node
+}
+
+// loopInput evaluates the collection of an inner loop only once, if it is the same on each turn of those around it.
+func (e *env) loopInput(expr *hclsyntax.ForExpr) loopInput {
+	steady := e.loops != nil && e.raised == nil
+	for at := e; steady && at != nil; at = at.outer {
+		steady = at.item == nil && !e.world.tracer.names(expr.CollExpr, at.symbol)
+	}
+	if steady && e.loops.inputs[expr].collection != nil {
+		return e.loops.inputs[expr]
+	}
+	in := loopInput{collection: e.eval(expr.CollExpr)}
+	in.labels, in.members = e.iterations(expr, in.collection)
+	if steady {
+		e.loops.inputs[expr] = in
+	}
+	return in
+}
+
 func (e *env) forExpr(expr *hclsyntax.ForExpr) *Node {
-	collection := e.eval(expr.CollExpr)
+	in := e.loopInput(expr)
+	collection, labels, members := in.collection, in.labels, in.members
 	if collection.Known() && !collection.IsCollection() {
 		return e.failure(expr, collection)
 	}
 	b := &Collection{Named: expr.KeyExpr != nil, Bases: []*Node{collection}, Rekeyed: !keepsKeys(expr)}
 	known := collection.Known()
-	labels, members := e.iterations(expr, collection)
+	if expr.CondExpr == nil {
+		b.Entries = make([]Entry, 0, len(members))
+	}
 	inner := *e
 	if inner.loops = e.enterLoop(len(members)); !known {
 		inner.raised = nil
@@ -42,7 +68,11 @@ func (e *env) forExpr(expr *hclsyntax.ForExpr) *Node {
 		if !inner.loops.turn(e.world.tracer) {
 			break
 		}
-		entry, kept, sure := inner.with(expr.ValVar, member).with(expr.KeyVar, labels[i]).iteration(expr, member)
+		turn := inner.with(expr.ValVar, member)
+		if expr.KeyVar != "" {
+			turn = turn.with(expr.KeyVar, labels[i])
+		}
+		entry, kept, sure := turn.iteration(expr, member)
 		known = known && sure
 		if kept {
 			b.Entries = append(b.Entries, entry)
