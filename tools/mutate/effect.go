@@ -147,3 +147,5 @@ func (e effect) paths() (paths []string) {
 	}
 	return paths
 }
+
+func (e effect) size() int { return 1 + len(e.Comes) + len(e.Goes) }

@@ -76,11 +76,11 @@ func (c recorded) judgeFix(fixed []resourceChange) (outcome, detail string) {
 	weight := 0
 	for _, change := range c.changes {
 		came = append(came, change.effect().Comes...)
-		weight += len(change.Change.Actions) + len(change.newValues())
+		weight += change.effect().size()
 	}
 	for _, change := range fixed {
 		comes = append(comes, change.effect().Comes...)
-		weight -= len(change.Change.Actions) + len(change.newValues())
+		weight -= change.effect().size()
 		if destroyed(change) && !slices.ContainsFunc(c.changes, func(old resourceChange) bool {
 			return destroyed(old) && old.Type == change.Type && old.Change.Before["id"] == change.Change.Before["id"]
 		}) {
