@@ -2,6 +2,7 @@ package cause
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -40,11 +41,15 @@ type difference struct {
 	// outdated is set where the files here have changed the value again since the plan.
 	outdated bool
 	found    evidence.Finding
+	// reorderedList is findReorderedList, which every revision of a search asks for.
+	reorderedList func() plan.Path
 }
 
 func (a *analyzer) newDifference(ch *instanceChange, arg *argument, m trace.Mismatch, stored cty.Value) *difference {
 	path := slices.Concat(plan.Attr(arg.name), m.Path)
-	return &difference{Mismatch: m, ch: ch, arg: arg, path: path, written: path, stored: stored}
+	d := &difference{Mismatch: m, ch: ch, arg: arg, path: path, written: path, stored: stored}
+	d.reorderedList = sync.OnceValue(d.findReorderedList)
+	return d
 }
 
 // vagueDifference is for a part that no mismatch describes. old is cty.NilVal where it says nothing of an edit.
@@ -83,11 +88,14 @@ func (a *analyzer) settleMismatches(ch *instanceChange, arg *argument, mismatche
 		}
 		d := a.newDifference(ch, arg, m, applied)
 		d.suspects, d.observation = a.inversions.OfMismatch(m), a.argumentObservation(ch, arg)
+		a.gather(d)
+		kind := decide(d.Difference)
 		// What an earlier refresh stored is no cause beside what this one found.
-		if a.gather(d); !outside || slices.Contains([]Kind{Edit, MissingCommit}, decide(d.Difference)) {
-			if !a.explain(d, decide(d.Difference)) {
-				a.start(ch, d.path, m.Stored, m.Node.Value(), a.unexplained(ch, d.path))
-			}
+		if outside && kind != Edit && kind != MissingCommit {
+			continue
+		}
+		if !a.explain(d, kind) {
+			a.start(ch, d.path, m.Stored, m.Node.Value(), a.unexplained(ch, d.path))
 		}
 	}
 }

@@ -97,8 +97,8 @@ func isDistinctive(v cty.Value) bool {
 	return len(text) > 2 && (!isNumber || len(text) > len("65535") && !strings.HasSuffix(text, "00")) && !isBool && text != plan.Masked
 }
 
-// reorderedList leads to the list around the part that holds what is stored in another order, or is nil.
-func (d *difference) reorderedList() plan.Path {
+// findReorderedList leads to the list around the part that holds what is stored in another order, or is nil.
+func (d *difference) findReorderedList() plan.Path {
 	for i, step := range d.Path {
 		if !isIndex(step) || d.Kind != trace.Differs && d.Kind != trace.Unset {
 			continue
@@ -161,7 +161,7 @@ func (a *analyzer) onlyFilledIn(ch *instanceChange) bool {
 // in the one beside it. It gives the path and the mismatch of the written one.
 func (a *analyzer) readBackElsewhere(d *difference) (plan.Path, trace.Mismatch, bool) {
 	at := len(d.path) - 1
-	for _, named := d.path[at].Name(); !named; _, named = d.path[at].Name() {
+	for isIndex(d.path[at]) {
 		at--
 	}
 	block, holder := a.applied.Body(d.ch.Addr), d.ch.Before.Value()

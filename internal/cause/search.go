@@ -128,7 +128,7 @@ func (a *analyzer) read(r *evidence.Revision, instance addr.Instance, d *differe
 // stablePath leads to the part, or to the list around it, in which positions differ between revisions.
 func (d *difference) stablePath() plan.Path {
 	for i, step := range d.Path {
-		if _, isIndex := step.Index(); isIndex && !d.vague && (d.arg.old.At(d.Path[:i]...).Len() != 1 || i+1 == len(d.Path)) || d.Kind == trace.Renamed && i+1 == len(d.Path) {
+		if isIndex(step) && !d.vague && (d.arg.old.At(d.Path[:i]...).Len() != 1 || i+1 == len(d.Path)) || d.Kind == trace.Renamed && i+1 == len(d.Path) {
 			return d.Path[:i]
 		}
 	}
